@@ -1,0 +1,103 @@
+//! Where hookrules keeps its files, and how it writes them.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The user's home folder.
+pub fn home() -> PathBuf {
+    env::home_dir().unwrap_or_default()
+}
+
+fn xdg(variable: &str, default: &str) -> PathBuf {
+    let chosen = env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    chosen.unwrap_or_else(|| home().join(default)).join("hookrules")
+}
+
+/// The folder of the user's own rules.
+pub fn config() -> PathBuf {
+    xdg("XDG_CONFIG_HOME", ".config")
+}
+
+/// The folder of compiled rules.
+pub fn cache() -> PathBuf {
+    xdg("XDG_CACHE_HOME", ".cache")
+}
+
+/// The folder of memory, trust, the audit log and last good rule files.
+pub fn state() -> PathBuf {
+    xdg("XDG_STATE_HOME", ".local/state")
+}
+
+/// A file name that stands for `text`, so that no outside text ever becomes part of a path.
+pub fn name_for(text: impl AsRef<[u8]>) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_ref()))
+}
+
+/// Creates a folder, and its parents, for the user alone.
+pub fn create_private(dir: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
+
+/// Opens a private file to read and append, creating it and its folder if need be.
+pub fn open_private(path: &Path) -> io::Result<fs::File> {
+    let mut options = fs::OpenOptions::new();
+    options.read(true).append(true).create(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.open(path).or_else(|_| {
+        create_private(parent(path))?;
+        options.open(path)
+    })
+}
+
+/// Appends all of `bytes` or, if the disk fills up, none. The caller holds a lock.
+pub fn append_whole(file: &mut fs::File, bytes: &[u8]) -> io::Result<()> {
+    let written = file.write(bytes)?;
+    if written < bytes.len() {
+        file.set_len(file.metadata()?.len() - written as u64)?;
+        return Err(io::ErrorKind::StorageFull.into());
+    }
+    Ok(())
+}
+
+/// Replaces a private file in one step: a reader sees the old bytes or the new ones.
+pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    create_private(parent(path))?;
+    let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Replaces one of the user's files in one durable step, keeping its permissions and any link.
+pub fn replace_shared(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    fs::create_dir_all(parent(&path))?;
+    let mut file =
+        tempfile::Builder::new().make_in(parent(&path), |at| fs::File::create_new(at))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes the files in `dir` that were last written more than `days` ago.
+pub fn prune(dir: &Path, days: u64) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|m| m.modified()).ok().and_then(|t| t.elapsed().ok());
+        if age.is_some_and(|age| age.as_secs() > days * 86_400) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}

@@ -1,0 +1,9 @@
+//! Small pieces that every layer uses. Nothing here knows of rules, shells or clients.
+
+pub mod checkout;
+pub mod dirs;
+pub mod list;
+pub mod path;
+pub mod pattern;
+pub mod process;
+pub mod text;

@@ -1,0 +1,60 @@
+//! Making outside text short and safe to show.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// At most `limit` characters of `text`; a cut is marked with an ellipsis.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some((cut, _)), Some(_)) => format!("{}…", &text[..cut]).into(),
+        _ => text.into(),
+    }
+}
+
+/// `text` with the characters that steer a terminal spelled out. Line feeds and tabs stay.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || c.is_control() && !matches!(c, '\n' | '\t') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+/// `text` as one printable line of at most `limit` characters.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let start = clip(text.trim(), limit * 4);
+    let words: Vec<&str> = start.split_whitespace().collect();
+    clip(&printable(&words.join(" ")), limit).into()
+}
+
+/// The text of a file as editors save it: without a byte order mark.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// Where `part` lies in `whole`, if it is a slice of it and not merely equal to one.
+pub fn span_in(whole: &str, part: &str) -> Option<Range<usize>> {
+    let start = part.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+    (start + part.len() <= whole.len()).then(|| start..start + part.len())
+}
+
+/// "did you mean" for the known word nearest to `word`, if one is near.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let word = word.to_lowercase();
+    let likeness =
+        |other: &str| strsim::normalized_damerau_levenshtein(&word, &other.to_lowercase());
+    let scored = known.into_iter().map(|other| (likeness(other), other));
+    let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= 0.55).then(|| format!("did you mean `{best}`?"))
+}
+
+/// "1 rule" or "2 rules".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

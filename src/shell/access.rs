@@ -1,0 +1,83 @@
+//! The files that a command reads, writes and deletes.
+
+use super::describe::{Operands, Selector};
+use super::walk::Walker;
+use super::{Access, Arg, Command, Description, Touch};
+use crate::base::path;
+use bumpalo::collections::Vec as BumpVec;
+
+impl<'a> Walker<'a, '_> {
+    /// What `description` says of the command's `own` operands and options, and its redirects.
+    pub(super) fn accesses(
+        &mut self,
+        command: &Command<'a>,
+        description: Option<&Description>,
+        own: &[Arg<'a>],
+        redirects: &'a [Access<'a>],
+    ) -> &'a [Access<'a>] {
+        let Some(Description { reads, writes, deletes, .. }) = description else {
+            return redirects;
+        };
+        let mut accesses = BumpVec::new_in(self.bump);
+        for (touch, selectors) in
+            [(Touch::Reads, reads), (Touch::Writes, writes), (Touch::Deletes, deletes)]
+        {
+            for selector in selectors.iter() {
+                let wanted = selector.when.is_empty() || command.has_flag(&selector.when);
+                if !wanted || command.has_flag(&selector.unless) {
+                    continue;
+                }
+                let recursive =
+                    selector.recursive.has("true") || command.has_flag(&selector.recursive);
+                for file in self.select(selector, command, own) {
+                    if !matches!(file.value, "" | "-") && self.spend(size_of::<Access>()) {
+                        let path = self.locate(command.cwd, file.value);
+                        accesses.push(Access { touch, path, glob: file.glob, recursive });
+                    }
+                }
+            }
+        }
+        if accesses.is_empty() {
+            return redirects;
+        }
+        self.spend(size_of_val(redirects));
+        accesses.extend_from_slice(redirects);
+        accesses.into_bump_slice()
+    }
+
+    fn select(
+        &mut self,
+        selector: &Selector,
+        command: &Command<'a>,
+        own: &[Arg<'a>],
+    ) -> Vec<Arg<'a>> {
+        let (first, last) = (own.len().min(1), own.len().saturating_sub(1));
+        let mut files = match selector.operands {
+            None => Vec::new(),
+            Some(Operands::All) => own.to_vec(),
+            Some(Operands::First) => own[..first].to_vec(),
+            Some(Operands::Rest) => own[first..].to_vec(),
+            Some(Operands::Last) => own[last..].to_vec(),
+            Some(Operands::ButLast) => own[..last].to_vec(),
+            Some(Operands::Found) => self.found(command),
+        };
+        if let Some(prefix) = &selector.prefix {
+            files = files
+                .iter()
+                .filter_map(|file| Some(file.with(file.value.strip_prefix(prefix.as_str())?)))
+                .collect();
+        }
+        files.extend(command.values(&selector.options));
+        if let Some(folder) = files.last().copied().filter(|_| selector.receives) {
+            for source in if selector.operands.is_some() { &own[..last] } else { own } {
+                let name = path::split(source.value.trim_end_matches('/')).1;
+                let value = self.keep(&[folder.value.trim_end_matches('/'), "/", name].concat());
+                files.push(Arg { glob: source.glob, ..folder.with(value) });
+            }
+        }
+        if let Some(default) = selector.default.as_ref().filter(|_| files.is_empty()) {
+            files.push(Arg::text(self.keep(default)));
+        }
+        files
+    }
+}

@@ -1,0 +1,180 @@
+//! Sorts a command's words into program, subcommands, flags and operands.
+
+use super::walk::Walker;
+use super::{Arg, Command, Description, Flag, UNKNOWN};
+use bumpalo::collections::Vec as BumpVec;
+use std::rc::Rc;
+
+/// Every one-letter flag, so that a cluster is split without allocating.
+const SHORT: &str = "-0-1-2-3-4-5-6-7-8-9-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z\
+                     -A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z";
+
+/// The descriptions that apply to a command, and the commands that its words hold.
+#[derive(Default)]
+pub struct Shape<'a> {
+    /// The program's description, then those of its subcommands.
+    pub chain: Vec<Rc<Description>>,
+    /// The words after each option such as `-exec`.
+    pub execs: Vec<&'a [Arg<'a>]>,
+}
+
+impl Shape<'_> {
+    fn takes_value(&self, flag: &str) -> bool {
+        let says = |d: &Rc<Description>| {
+            if d.flags.has(flag) { Some(false) } else { d.takes_value(flag).then_some(true) }
+        };
+        self.chain.iter().rev().find_map(says).unwrap_or(false)
+    }
+
+    /// The one long flag that `start` abbreviates.
+    fn complete(&self, start: &str) -> Option<&str> {
+        let last = self.chain.last().filter(|last| !last.flags.is_empty() && start.len() > 2)?;
+        let mut known =
+            last.flags.iter().chain(last.options.iter()).filter(|flag| flag.starts_with(start));
+        known.next().filter(|_| known.next().is_none()).map(String::as_str)
+    }
+}
+
+impl<'a> Walker<'a, '_> {
+    /// Fills in the name, flags and operands of `command` from its words.
+    pub(super) fn sort_words(&mut self, command: &mut Command<'a>) -> Shape<'a> {
+        let mut shape =
+            Shape { chain: self.identify(command).into_iter().collect(), execs: Vec::new() };
+        let (words, mut at, mut options) = (command.words, 1, true);
+        let (mut flags, mut operands) =
+            (BumpVec::new_in(self.bump), BumpVec::with_capacity_in(words.len(), self.bump));
+        while let Some(word) = words.get(at) {
+            let last = shape.chain.last();
+            let own_operands = operands.len() + 1 - shape.chain.len().max(1);
+            if options && word.value == "--" {
+                (options, command.dashes) = (false, Some(at as u32));
+            } else if options && last.is_some_and(|last| last.exec.has(word.value)) {
+                let rest = &words[at + 1..];
+                let ends = |i: usize| {
+                    rest[i].value == ";"
+                        || rest[i].value == "+" && i > 0 && rest[i - 1].value == "{}"
+                };
+                let length = (0..rest.len()).find(|&i| ends(i)).unwrap_or(rest.len());
+                flags.push(Flag { name: word.value, value: rest.first().copied(), at: at as u32 });
+                shape.execs.push(&rest[..length]);
+                at += length + 1;
+            } else if options && word.value.len() > 1 && word.value.starts_with('-') {
+                at += self.flag(words, at, &shape, &mut flags);
+            } else if options && word.value.starts_with('+') && last.is_some_and(|last| last.shell)
+            {
+                at += usize::from(word.value.ends_with(['o', 'O']));
+            } else if let Some(last) = last.filter(|last| last.subcommands && own_operands == 0) {
+                let toolchain =
+                    last.toolchain.as_deref().is_some_and(|mark| word.value.starts_with(mark));
+                if !toolchain && !word.may_vanish() {
+                    operands.push(at as u32);
+                    match self.programs.describe(&[&last.name, " ", word.value].concat()) {
+                        Some(subcommand) => shape.chain.push(subcommand),
+                        None => options &= last.options_end() != Some(0),
+                    }
+                }
+            } else {
+                operands.push(at as u32);
+                options &= last.and_then(|last| last.options_end()) != Some(own_operands);
+            }
+            at += 1;
+        }
+        (command.flags, command.operands) = (flags.into_bump_slice(), operands.into_bump_slice());
+        command.described = !shape.chain.is_empty();
+        command.canonical = match shape.chain.last() {
+            Some(last) if last.name != command.name => {
+                BumpVec::from_iter_in(self.bump.alloc_str(&last.name).split(' '), self.bump)
+                    .into_bump_slice()
+            }
+            _ => self.bump.alloc([command.name]),
+        };
+        shape
+    }
+
+    /// Sets the command's name and finds its description.
+    fn identify(&mut self, command: &mut Command<'a>) -> Option<Rc<Description>> {
+        let first = command.words.first()?;
+        let mut name =
+            first.value.rsplit(['/', '\\']).next().filter(|name| !name.contains(UNKNOWN))?;
+        if let Some((stem, _)) = name
+            .rsplit_once('.')
+            .filter(|(_, end)| ["exe", "cmd"].iter().any(|e| end.eq_ignore_ascii_case(e)))
+        {
+            name = stem;
+        }
+        // A package runner takes `name@version`.
+        name = name
+            .split_once('@')
+            .map(|(name, _)| name)
+            .filter(|name| !name.is_empty())
+            .unwrap_or(name);
+        command.name = name;
+        let describe = |name: &str| self.programs.describe(name).filter(|_| !name.contains(' '));
+        if let Some(found) = describe(name) {
+            return Some(found);
+        }
+        // On macOS and Windows, `GIT` runs git.
+        if name.contains(|c: char| c.is_ascii_uppercase()) {
+            return describe(&name.to_ascii_lowercase());
+        }
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if stem.len() < name.len()
+            && let Some(found) = describe(stem).filter(|found| found.versioned)
+        {
+            return Some(found);
+        }
+        let (program, subcommand) = name.split_once('-')?;
+        let found = describe(program).filter(|found| found.dashed)?;
+        let mut words = bumpalo::vec![in self.bump; first.with(program), first.with(subcommand)];
+        words.extend_from_slice(&command.words[1..]);
+        self.spend(words.len() * size_of::<Arg>());
+        command.words = words.into_bump_slice();
+        Some(found)
+    }
+
+    /// Reads the flag or cluster at `at`, and gives the number of further words that it takes.
+    fn flag(
+        &mut self,
+        words: &[Arg<'a>],
+        at: usize,
+        shape: &Shape,
+        flags: &mut BumpVec<'a, Flag<'a>>,
+    ) -> usize {
+        let (word, next) = (words[at], words.get(at + 1).copied());
+        let guess = next.filter(|next| !next.value.starts_with('-'));
+        let mut push = |name, value| flags.push(Flag { name, value, at: at as u32 });
+        let (mut name, attached) = match word.value.split_once('=') {
+            Some((name, value)) => (name, Some(word.with(value))),
+            None => (word.value, None),
+        };
+        let listed = shape.takes_value(name)
+            || shape.chain.iter().any(|d| d.single_dash || d.flags.has(name));
+        if name.starts_with("--") || listed && name.len() > 2 || word.value.len() == 2 {
+            if let Some(full) =
+                shape.complete(name).filter(|full| name.starts_with("--") && *full != name)
+            {
+                name = self.bump.alloc_str(full);
+            }
+            let takes_next = attached.is_none() && shape.takes_value(name);
+            push(name, if takes_next { next } else { attached.or(guess) });
+            return usize::from(takes_next);
+        }
+        push(name, attached.or(guess));
+        let mut seen = 0_u128;
+        for (offset, letter) in word.value.bytes().enumerate().skip(1) {
+            let Some(index) = SHORT.bytes().position(|b| b == letter && b != b'-') else { break };
+            let (short, rest) = (&SHORT[index - 1..=index], &word.value[offset + 1..]);
+            let rest =
+                (!rest.is_empty()).then(|| word.with(rest.strip_prefix('=').unwrap_or(rest)));
+            if shape.takes_value(short) {
+                push(short, rest.or(next));
+                return usize::from(rest.is_none());
+            }
+            if seen & (1 << letter) == 0 && self.spend(size_of::<Flag>()) {
+                push(short, rest.or(guess));
+            }
+            seen |= 1 << letter;
+        }
+        0
+    }
+}

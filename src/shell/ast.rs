@@ -1,0 +1,118 @@
+//! The shape of a script, reduced to what decides which commands run and with which words.
+
+use std::cell::Cell;
+
+/// A piece of a script.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Simple(&'a Simple<'a>),
+    /// One after another, in the same shell.
+    List(&'a [Node<'a>]),
+    Pipeline(&'a [Node<'a>]),
+    Subshell(&'a Node<'a>),
+    Background(&'a Node<'a>),
+    /// A branch that may not run.
+    Maybe(&'a Node<'a>),
+    Loop(&'a Node<'a>),
+    For(&'a For<'a>),
+    Function(&'a Function<'a>),
+    Redirected(&'a Redirected<'a>),
+    /// Words that are expanded but not run, as in `[[ … ]]` and `case` patterns.
+    Words(&'a [Word<'a>]),
+}
+
+pub struct Simple<'a> {
+    pub text: &'a str,
+    pub assignments: &'a [Word<'a>],
+    pub words: &'a [Word<'a>],
+    pub redirects: &'a [Redirect<'a>],
+}
+
+pub struct For<'a> {
+    pub name: &'a str,
+    pub words: Option<&'a [Word<'a>]>,
+    pub body: Node<'a>,
+}
+
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub body: Node<'a>,
+    pub called: Cell<bool>,
+}
+
+pub struct Redirected<'a> {
+    pub text: &'a str,
+    pub body: Node<'a>,
+    pub redirects: &'a [Redirect<'a>],
+}
+
+#[derive(Clone, Copy)]
+pub struct Redirect<'a> {
+    pub kind: RedirectKind,
+    /// Whether it concerns standard input or output, not another descriptor.
+    pub standard: bool,
+    /// A heredoc's body is filled in when the parser reaches the end of the line.
+    pub target: &'a Cell<Word<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RedirectKind {
+    Read,
+    Write,
+    Append,
+    /// `>&` and `<&`.
+    Duplicate {
+        output: bool,
+    },
+    Heredoc,
+    HereString,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Word<'a> {
+    pub raw: &'a str,
+    pub parts: &'a [Part<'a>],
+}
+
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    /// Unquoted text, in which globs, braces and a tilde work.
+    Plain(&'a str),
+    Quoted(&'a str),
+    Variable {
+        name: &'a str,
+        quoted: bool,
+    },
+    /// `${name:-fallback}`.
+    Fallback {
+        name: &'a str,
+        fallback: &'a Word<'a>,
+        quoted: bool,
+    },
+    Substitution {
+        body: &'a Node<'a>,
+        quoted: bool,
+    },
+    /// `<(…)` or `>(…)`.
+    Process(&'a Node<'a>),
+    Array(&'a [Word<'a>]),
+    /// An expansion whose value is not worked out. Its parts may still run commands.
+    Opaque(&'a [Part<'a>]),
+}
+
+/// The length of the variable name at the start of `text`.
+pub fn name_length(text: &str) -> usize {
+    let length = text.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
+    if text.starts_with(|c: char| c.is_ascii_digit()) { 0 } else { length }
+}
+
+/// For `name=value`, `name+=value` or `name[i]=value`: the offset of the value.
+pub fn assignment_value(text: &str) -> Option<usize> {
+    let mut end = name_length(text);
+    if end > 0 && text[end..].starts_with('[') {
+        end +=
+            text[end..].bytes().take(256).take_while(|b| *b != b'\n').position(|b| b == b']')? + 1;
+    }
+    let operator = ["=", "+="].into_iter().find(|operator| text[end..].starts_with(operator))?;
+    (end > 0).then_some(end + operator.len())
+}

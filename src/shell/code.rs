@@ -1,0 +1,168 @@
+//! Finds the shell commands that inline Python, JavaScript, Ruby or Perl starts.
+//!
+//! This reads tokens, not the language: a described function followed by string literals is a
+//! command, and any other string is data.
+
+use super::UNKNOWN;
+use super::describe::Code;
+use super::word::unescape;
+use std::collections::BTreeMap;
+
+#[derive(PartialEq)]
+enum Token<'a> {
+    Name(&'a str),
+    Text(String),
+    Backticks(String),
+    Mark(char),
+}
+
+/// The shell scripts that `source` hands to the functions in `code`.
+pub fn commands(source: &str, code: &Code) -> Vec<String> {
+    let named = |call: &String| source.contains(call.as_str());
+    if !(code.calls.keys().any(named) || code.backticks && source.contains('`')) {
+        return Vec::new();
+    }
+    let tokens = tokens(source, code);
+    let (mut scripts, mut variables, mut copied) = (Vec::new(), BTreeMap::new(), 0);
+    for (at, token) in tokens.iter().enumerate() {
+        let rest = &tokens[at + 1..];
+        match (token, rest) {
+            (Token::Backticks(script), _) => scripts.push(script.clone()),
+            (Token::Name(name), [Token::Mark('='), value @ ..]) => {
+                variables.insert(*name, arguments(value, &BTreeMap::new(), true));
+            }
+            (Token::Name(name), _) => {
+                // `os.system` is described as that or as `system`.
+                let mut suffixes =
+                    std::iter::successors(Some(*name), |name| Some(name.split_once('.')?.1))
+                        .take(4);
+                let Some(prefix) = suffixes.find_map(|suffix| code.calls.get(suffix)) else {
+                    continue;
+                };
+                let words = arguments(
+                    rest.strip_prefix(&[Token::Mark('(')]).unwrap_or(rest),
+                    &variables,
+                    false,
+                );
+                let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+                let script = match words.as_slice() {
+                    [] => continue,
+                    [script] if prefix.is_empty() => script.clone(),
+                    _ if prefix.is_empty() => words.iter().map(quote).collect::<Vec<_>>().join(" "),
+                    [first, ..] => format!("{prefix} {}", quote(first)),
+                };
+                copied += script.len();
+                scripts.push(script);
+                if copied > super::MAX_WORK {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    scripts
+}
+
+/// The strings that `tokens` start with: a list, several arguments, or both.
+fn arguments(
+    tokens: &[Token],
+    variables: &BTreeMap<&str, Vec<String>>,
+    single: bool,
+) -> Vec<String> {
+    let (mut words, mut in_list, mut joining) = (Vec::<String>::new(), false, false);
+    for token in tokens.iter().take(256) {
+        match (token, words.last_mut()) {
+            (Token::Mark('['), _) if !in_list => in_list = true,
+            (Token::Mark(','), _) if in_list || !single => joining = false,
+            (Token::Mark('+' | '.'), Some(_)) => joining = true,
+            (Token::Text(text), Some(last)) if joining => last.push_str(text),
+            (Token::Text(text), _) => words.push(text.clone()),
+            (Token::Name(_), Some(last)) if joining => last.push(UNKNOWN),
+            (Token::Name(_), _) if in_list => words.push(UNKNOWN.into()),
+            (Token::Name(name), None) => return variables.get(name).cloned().unwrap_or_default(),
+            _ => break,
+        }
+    }
+    words
+}
+
+fn tokens<'a>(source: &'a str, code: &Code) -> Vec<Token<'a>> {
+    let (mut tokens, mut rest) = (Vec::new(), source);
+    while let Some(first) = rest.chars().next() {
+        let in_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
+        let length = if !code.comment.is_empty() && rest.starts_with(&code.comment) {
+            rest.find('\n').unwrap_or(rest.len())
+        } else if "'\"`".contains(first) {
+            // A prefix such as Python's `f` belongs to the string.
+            let prefix =
+                tokens.pop_if(|last| matches!(last, Token::Name("f" | "r" | "b" | "rf" | "fr")));
+            let (body, length) = string(rest);
+            let formatted = matches!(prefix, Some(Token::Name(name)) if name.contains('f'));
+            let text = unescape(&blank_holes(body, formatted, first));
+            tokens.push(if first == '`' && code.backticks {
+                Token::Backticks(text)
+            } else {
+                Token::Text(text)
+            });
+            length
+        } else if code.backticks
+            && (rest.starts_with("%x") || rest.starts_with("qx"))
+            && let Some((body, length)) = delimited(&rest[2..])
+        {
+            tokens.push(Token::Backticks(blank_holes(body, false, '`')));
+            length + 2
+        } else if first != '.' && in_name(first) {
+            let length = rest.find(|c| !in_name(c)).unwrap_or(rest.len());
+            tokens.push(Token::Name(&rest[..length]));
+            length
+        } else {
+            tokens.extend((!first.is_whitespace()).then_some(Token::Mark(first)));
+            first.len_utf8()
+        };
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+/// The body and whole length of the string literal that `text` starts with.
+fn string(text: &str) -> (&str, usize) {
+    let quote =
+        ["\"\"\"", "'''"].into_iter().find(|triple| text.starts_with(triple)).unwrap_or(&text[..1]);
+    let (body, mut escaped) = (&text[quote.len()..], false);
+    let end = body.char_indices().find(|&(at, c)| {
+        let closes = !escaped && body[at..].starts_with(quote);
+        escaped = c == '\\' && !escaped;
+        closes
+    });
+    end.map_or((body, text.len()), |(end, _)| (&body[..end], end + 2 * quote.len()))
+}
+
+/// The same for `%x(…)` and `qx{…}`.
+fn delimited(text: &str) -> Option<(&str, usize)> {
+    let close = [('(', ')'), ('{', '}'), ('[', ']'), ('/', '/')]
+        .iter()
+        .find(|pair| text.starts_with(pair.0))?
+        .1;
+    Some(
+        text[1..]
+            .split_once(close)
+            .map_or((&text[1..], text.len()), |(body, _)| (body, body.len() + 2)),
+    )
+}
+
+/// Makes interpolated expressions unknown: `{x}` if `formatted`, `#{x}`, and `${x}` in backticks.
+fn blank_holes(body: &str, formatted: bool, quote: char) -> String {
+    let opener = match quote {
+        _ if formatted => "{",
+        '`' if body.contains("${") => "${",
+        '\'' => return body.into(),
+        _ => "#{",
+    };
+    let mut pieces = body.split(opener);
+    let mut text = String::from(pieces.next().unwrap_or(""));
+    for piece in pieces {
+        text.push(UNKNOWN);
+        text.push_str(piece.split_once('}').map_or("", |(_, after)| after));
+    }
+    text
+}

@@ -1,0 +1,184 @@
+//! What reading a command line yields.
+
+use super::Limit;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// Stands in a value for a part that cannot be known. No real argument can hold it.
+pub const UNKNOWN: char = '\0';
+
+/// The simple commands of a command line, in the order in which they start.
+#[derive(Default)]
+pub struct Reading<'a> {
+    pub commands: Vec<Command<'a>>,
+    pub(super) stages: Vec<Stage>,
+    /// Whether Bash would reject the syntax.
+    pub invalid: bool,
+    pub limit: Option<Limit>,
+}
+
+/// One stage of a pipeline, with the commands of the stages around it.
+pub(super) struct Stage {
+    pub outer: Option<u32>,
+    pub before: Range<usize>,
+    pub after: Range<usize>,
+}
+
+impl Reading<'_> {
+    /// The commands in earlier or later stages of each pipeline that `command` is part of.
+    pub fn piped(&self, command: &Command, later: bool) -> impl Iterator<Item = Range<usize>> {
+        let stage = |index: Option<u32>| index.map(|index| &self.stages[index as usize]);
+        std::iter::successors(stage(command.stage), move |inner| stage(inner.outer))
+            .map(move |stage| if later { stage.after.clone() } else { stage.before.clone() })
+    }
+}
+
+/// One program with its arguments. A bare redirect is a command with no words.
+#[derive(Clone, Copy, Default)]
+pub struct Command<'a> {
+    /// Its source, without the bodies of heredocs.
+    pub text: &'a str,
+    pub heredocs: &'a [&'a str],
+    /// The program and every argument, expanded.
+    pub words: &'a [Arg<'a>],
+    /// The program as it was typed, without folder and `.exe`. Empty if it is unknown.
+    pub name: &'a str,
+    /// The program and its described subcommands, with aliases resolved.
+    pub canonical: &'a [&'a str],
+    pub flags: &'a [Flag<'a>],
+    /// The positions in `words` of the operands, subcommands first.
+    pub operands: &'a [u32],
+    /// The position in `words` of the `--` that ends the options.
+    pub dashes: Option<u32>,
+    /// The variables that are set for this command alone.
+    pub assignments: &'a [(&'a str, Arg<'a>)],
+    /// The folder that it acts on, which may hold [`UNKNOWN`].
+    pub cwd: &'a str,
+    pub accesses: &'a [Access<'a>],
+    /// The text that it writes to a file, as far as that is known.
+    pub added: &'a str,
+    /// The command that runs this one.
+    pub wrapper: Option<u32>,
+    /// The commands whose output it runs as a script.
+    pub script_from: (u32, u32),
+    pub(super) stage: Option<u32>,
+    pub(super) inside: u8,
+    /// Whether a description says which of its options take a value.
+    pub described: bool,
+    /// Whether it stands in a quoted string or heredoc of an outer command.
+    pub quoted: bool,
+}
+
+impl<'a> Command<'a> {
+    /// Stands for what a file tool does, so that one rule can speak of all tools.
+    pub fn of_file(accesses: &'a [Access<'a>], added: &'a str, cwd: &'a str) -> Self {
+        Command { accesses, added, cwd, ..Command::default() }
+    }
+
+    /// Whether it stands in any of the constructs of [`Inside`].
+    pub fn is_nested(&self) -> bool {
+        self.inside != 0
+    }
+
+    /// The operands from the `skip`th on.
+    pub fn operands_from(&self, skip: usize) -> impl Iterator<Item = &'a Arg<'a>> + use<'a> {
+        let words = self.words;
+        self.operands.iter().skip(skip).map(move |&at| &words[at as usize])
+    }
+
+    pub fn is_inside(&self, place: Inside) -> bool {
+        self.inside & place as u8 != 0
+    }
+
+    /// Whether one of `names` is among its flags.
+    pub fn has_flag(&self, names: &[String]) -> bool {
+        self.flags.iter().any(|flag| names.iter().any(|name| name == flag.name))
+    }
+
+    /// The values given to the options `names`.
+    pub(super) fn values(&self, names: &[String]) -> impl Iterator<Item = Arg<'a>> {
+        self.flags
+            .iter()
+            .filter(|flag| names.iter().any(|name| name == flag.name))
+            .filter_map(|flag| flag.value)
+    }
+}
+
+/// A construct that a command can stand in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Inside {
+    Loop = 1,
+    Function = 2,
+    Background = 4,
+    Substitution = 8,
+    Pipeline = 16,
+    /// The command is a function calling itself.
+    Recursion = 32,
+}
+
+/// A word after expansion.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arg<'a> {
+    /// Its source.
+    pub raw: &'a str,
+    pub value: &'a str,
+    /// The commands whose output is part of it.
+    pub(super) from: (u32, u32),
+    /// Whether the shell will expand wildcards in it.
+    pub glob: bool,
+    /// Whether `raw` spells this one value and nothing else, so that it can be replaced.
+    pub exact: bool,
+}
+
+impl<'a> Arg<'a> {
+    pub(super) const UNKNOWN: Arg<'static> = Arg::text("\0");
+
+    pub(super) const fn text(value: &'a str) -> Self {
+        Arg { raw: "", value, from: (0, 0), glob: false, exact: false }
+    }
+
+    pub(super) fn with(self, value: &'a str) -> Self {
+        Arg { value, exact: false, ..self }
+    }
+
+    /// The value, if all of it is known.
+    pub fn known(&self) -> Option<&'a str> {
+        (!self.value.contains(UNKNOWN)).then_some(self.value)
+    }
+
+    /// Whether it is an unquoted unknown such as `$SUDO`, which may expand to no word at all.
+    pub(super) fn may_vanish(&self) -> bool {
+        self.value == "\0" && self.raw.starts_with(['$', '`'])
+    }
+}
+
+/// A flag or option, as in `-f` out of `-uf`, or `--force` for `--forc`.
+#[derive(Clone, Copy)]
+pub struct Flag<'a> {
+    pub name: &'a str,
+    /// Its value. Where no description says, this is the next word, which is an operand too.
+    pub value: Option<Arg<'a>>,
+    /// Its position in `words`.
+    pub at: u32,
+}
+
+/// What is done to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Touch {
+    Reads,
+    Writes,
+    Deletes,
+}
+
+/// A file that a command reads, writes or deletes.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub touch: Touch,
+    /// Joined to the working folder but not tidied, since `..` may follow a link.
+    pub path: &'a str,
+    pub glob: bool,
+    pub recursive: bool,
+}

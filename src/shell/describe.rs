@@ -1,0 +1,174 @@
+//! What is known about a program: the `programs:` section of a rule file.
+
+use crate::base::list::List;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Looks up the description of a program (`git`) or subcommand (`git push`), or of an alias.
+pub trait Programs {
+    fn describe(&self, name: &str) -> Option<Rc<Description>>;
+}
+
+/// How a program or one of its subcommands reads its arguments, and what it does with them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Description {
+    /// The full name, set by the compiler.
+    #[schemars(skip)]
+    pub name: String,
+    /// Whether a subcommand of it is described, set by the compiler.
+    #[schemars(skip)]
+    pub subcommands: bool,
+    /// Other spellings of the last word of its name.
+    pub aliases: List<String>,
+    /// Options that take a value. Subcommands inherit them.
+    pub options: List<String>,
+    /// Flags that take no value. A long one listed here or in `options` may be abbreviated.
+    pub flags: List<String>,
+    /// Options end at the first operand. Implied by `wraps`, `joins`, `shell` and `code`.
+    pub leading: bool,
+    /// Options are words with one dash (`-name`), so `-abc` is not `-a -b -c`.
+    pub single_dash: bool,
+    /// `NAME-sub` means `NAME sub`.
+    pub dashed: bool,
+    /// A version may follow the name, as in `python3.12`.
+    pub versioned: bool,
+    /// A first argument that starts with this selects a toolchain and is no subcommand.
+    pub toolchain: Option<String>,
+    /// Options that name the folder it acts on.
+    pub chdir: List<String>,
+    /// It runs a command, which starts after this many operands and any `NAME=value` words.
+    pub wraps: Option<usize>,
+    /// It joins its operands, after this many, into a shell script, as `eval` and `ssh` do.
+    pub joins: Option<usize>,
+    /// Options whose value is a shell script.
+    pub script: List<String>,
+    /// It is a shell: it runs the operand after `-c`, a script file or its standard input.
+    pub shell: bool,
+    /// What it runs is run by the calling shell, so `cd` and variables last.
+    pub builtin: bool,
+    /// Options followed by a command, up to `;`, `{} +` or the end.
+    pub exec: List<String>,
+    /// It adds the lines of its input to the command that it runs, as `xargs` does.
+    pub feeds: Option<Feeds>,
+    /// It takes folders and tests as `find` does. What it finds fills `{}` and is printed.
+    pub finds: bool,
+    /// Flags with which it runs nothing and touches no file.
+    pub inert: List<String>,
+    /// Environment variables that hold a command which it runs.
+    pub variables: List<String>,
+    /// For options that take `KEY=VALUE`: globs of the keys whose value is a command.
+    pub settings: BTreeMap<String, List<String>>,
+    /// What it runs acts on another machine or a container, so its paths are not local files.
+    pub remote: bool,
+    /// It is an interpreter whose inline code can start commands.
+    pub code: Option<Code>,
+    /// What it prints, for `$(…)` and pipes.
+    pub prints: Option<Prints>,
+    /// The files that it reads.
+    pub reads: List<Selector>,
+    /// The files that it writes.
+    pub writes: List<Selector>,
+    /// The files that it deletes.
+    pub deletes: List<Selector>,
+}
+
+/// Where a program such as `xargs` puts its input.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Feeds {
+    /// Options that name the text to replace. Otherwise it is `{}`, or the input goes last.
+    pub replace: List<String>,
+    /// A word after which the input is listed on the command line.
+    pub list: Option<String>,
+}
+
+/// How an interpreter takes inline code, and how that code starts commands.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Code {
+    /// Options whose value is code. With none of them and no script file, its input is code.
+    pub options: List<String>,
+    /// Functions that take a command, each with the words to put before its argument.
+    pub calls: BTreeMap<String, String>,
+    /// What starts a comment.
+    pub comment: String,
+    /// Text in backticks is run.
+    pub backticks: bool,
+}
+
+/// What a program prints.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Prints {
+    /// The path of a new temporary file.
+    Temp,
+    /// The working folder.
+    Cwd,
+    /// Its operands, joined by spaces.
+    Operands,
+    /// Its first operand, filled in with the others.
+    Format,
+    /// Its operands, as paths on lines of their own.
+    Paths,
+    /// Its standard input, when it has no operand.
+    Stdin,
+    /// Some of the lines of its standard input.
+    Lines,
+}
+
+/// Which arguments name files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Selector {
+    /// These operands.
+    pub operands: Option<Operands>,
+    /// The values of these options.
+    pub options: List<String>,
+    /// Only operands that start with this, such as `of=`, and without it.
+    pub prefix: Option<String>,
+    /// The path to assume when no argument names one.
+    pub default: Option<String>,
+    /// The last operand may be a folder that receives the others under their own names.
+    pub receives: bool,
+    /// Only with one of these flags.
+    #[serde(rename = "if")]
+    pub when: List<String>,
+    /// Not with any of these flags.
+    pub unless: List<String>,
+    /// Flags that make it recursive, or `true` if it always is.
+    pub recursive: List<String>,
+}
+
+/// A choice of operands.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Operands {
+    All,
+    First,
+    Last,
+    /// All but the first.
+    Rest,
+    ButLast,
+    /// What a program with `finds` finds.
+    Found,
+}
+
+impl Description {
+    pub(super) fn takes_value(&self, flag: &str) -> bool {
+        let code = self.code.as_ref().is_some_and(|code| code.options.has(flag));
+        code || self.options.has(flag)
+            || self.chdir.has(flag)
+            || self.script.has(flag)
+            || self.settings.contains_key(flag)
+    }
+
+    /// After how many operands its own options end.
+    pub(super) fn options_end(&self) -> Option<usize> {
+        self.wraps
+            .or(self.joins)
+            .or((self.leading || self.shell || self.code.is_some()).then_some(0))
+    }
+}

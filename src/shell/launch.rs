@@ -1,0 +1,408 @@
+//! Notes one command, then whatever it starts: wrapped commands, scripts and inline code.
+
+use super::argv::Shape;
+use super::ast::assignment_value;
+use super::describe::{Code, Feeds, Prints};
+use super::expand::FIELD;
+use super::walk::{Context, SILENT, Walker};
+use super::{Arg, Command, Description, Inside, Touch, code, word};
+use crate::base::{path, text};
+use bumpalo::collections::Vec as BumpVec;
+
+/// The names by which a program is told to read its standard input.
+const STDIN: [&str; 3] = ["-", "/dev/stdin", "/dev/fd/0"];
+
+impl<'a> Walker<'a, '_> {
+    /// Notes `command`, of which text, words and assignments are set. Gives what it prints.
+    pub(super) fn run(&mut self, mut command: Command<'a>, cx: &Context<'a>) -> Arg<'a> {
+        if !self.may_enter(cx) || !self.spend(command.words.len() * 4 + cx.redirects.len() * 8) {
+            return Arg::UNKNOWN;
+        }
+        let shape = self.sort_words(&mut command);
+        command.cwd = self.scope.cwd();
+        for description in &shape.chain {
+            // `git commit -C` is not `git -C`: a subcommand may describe the option anew.
+            let end = command.operands.get(description.name.matches(' ').count()).copied();
+            let reused = |name: &str| {
+                shape
+                    .chain
+                    .last()
+                    .is_some_and(|last| last.options.has(name) || last.flags.has(name))
+            };
+            for flag in command.flags.iter().filter(|flag| description.chdir.has(flag.name)) {
+                if let Some(dir) =
+                    flag.value.filter(|_| end.is_none_or(|end| flag.at < end) || !reused(flag.name))
+                {
+                    let dir = self.locate(command.cwd, dir.value);
+                    command.cwd = self.keep(&path::normalize(dir));
+                }
+            }
+        }
+        let function =
+            command.words.first().and_then(|first| self.functions.get(first.value)).copied();
+        let function = function.filter(|_| cx.wrapper.is_none_or(|_| cx.quoted));
+        let recursion = function.is_some_and(|function| self.is_running(function.name));
+        command.inside = cx.inside | if recursion { Inside::Recursion as u8 } else { 0 };
+        (command.wrapper, command.stage, command.quoted) = (cx.wrapper, cx.stage, cx.quoted);
+        let description = shape.chain.last().filter(|last| !command.has_flag(&last.inert));
+        let own = &command.operands[shape.chain.len().saturating_sub(1)..];
+        let own: Vec<Arg> = own.iter().map(|&at| command.words[at as usize]).collect();
+        if !cx.remote {
+            command.accesses =
+                self.accesses(&command, description.map(|d| &**d), &own, cx.redirects);
+        }
+        let writes = command
+            .accesses
+            .iter()
+            .any(|access| access.touch == Touch::Writes && !access.path.starts_with("/dev/"));
+        command.added = cx.stdin.filter(|_| writes).map_or("", |input| input.value);
+        let index = self.reading.commands.len();
+        self.reading.commands.push(command);
+        let inner = Context { wrapper: Some(index as u32), ..cx.deeper() };
+        if let Some(function) = function {
+            return self.call(function, &command.words[1..], cx);
+        }
+        match (command.words, description) {
+            ([], _) => SILENT,
+            ([first, rest @ ..], _) if first.may_vanish() => match rest.first() {
+                Some(next) if !next.value.starts_with('-') => {
+                    self.run_words(&command, rest, &inner)
+                }
+                _ => Arg::UNKNOWN,
+            },
+            _ if self.builtin(&command, cx) => SILENT,
+            (_, Some(description)) => {
+                let inner = Context { remote: cx.remote || description.remote, ..inner };
+                let launch =
+                    |walker: &mut Self| walker.launch(&command, &shape, description, &own, &inner);
+                let launched =
+                    if description.builtin { launch(self) } else { self.subshell(launch) };
+                launched.unwrap_or_else(|| self.printed(&command, description, &own, cx))
+            }
+            ([first, args @ ..], None) => {
+                match first.value.contains('/').then(|| self.file(&command, first)).flatten() {
+                    Some(script) if is_shell_script(script.value) => {
+                        self.subshell(|w| w.child_shell(script, args, &inner))
+                    }
+                    _ => Arg::UNKNOWN,
+                }
+            }
+        }
+    }
+
+    /// Runs all that a described command starts. Gives the output of the command that it wraps.
+    fn launch(
+        &mut self,
+        command: &Command<'a>,
+        shape: &Shape<'a>,
+        description: &Description,
+        own: &[Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Option<Arg<'a>> {
+        for (name, value) in command.assignments {
+            self.scope.set(name, *value, true);
+        }
+        if !std::ptr::eq(command.cwd, self.scope.cwd()) {
+            self.scope.set("PWD", Arg::text(command.cwd), true);
+        }
+        for description in &shape.chain {
+            self.run_settings(command, description, cx);
+        }
+        let mut scripted = false;
+        for script in command.values(&description.script) {
+            scripted = true;
+            self.child_shell(script, &[], cx);
+        }
+        for words in &shape.execs {
+            let found = if description.finds { self.found(command) } else { vec![Arg::UNKNOWN] };
+            let words = self.fill(words, "{}", &found, description.feeds.is_some());
+            self.run_words(command, words, cx);
+        }
+        if let Some(code) = description.code.as_ref().filter(|_| shape.execs.is_empty()) {
+            self.run_code(command, code, own.first(), cx);
+        }
+        if description.shell {
+            return self.run_shell(command, description, own, cx);
+        }
+        let skip = description.wraps.or(description.joins).filter(|_| !scripted)?;
+        let start = command.operands.get(shape.chain.len() - 1 + skip);
+        let words = start.map_or(&[][..], |&at| &command.words[at as usize..]);
+        let words = match &description.feeds {
+            Some(feeds) if !words.is_empty() => self.feed(command, feeds, words, cx),
+            _ => words,
+        };
+        match (description.joins, words) {
+            (None, []) => None,
+            (None, _) => Some(self.run_words(command, words, cx)),
+            (_, []) => Some(self.child_shell(cx.stdin?, &[], cx)),
+            _ => {
+                let script = self.join(words, ' ');
+                Some(if description.builtin {
+                    self.run_script(script, cx)
+                } else {
+                    self.child_shell(script, &[], cx)
+                })
+            }
+        }
+    }
+
+    /// Runs the commands held in variables such as `GIT_SSH_COMMAND` and in `-c KEY=VALUE`.
+    fn run_settings(&mut self, command: &Command<'a>, description: &Description, cx: &Context<'a>) {
+        for name in description.variables.iter() {
+            if let Some(script) =
+                self.scope.get(name).filter(|script| script.value != Arg::UNKNOWN.value)
+            {
+                self.subshell(|walker| {
+                    // The script may start this program again.
+                    walker.scope.set(walker.bump.alloc_str(name), Arg::UNKNOWN, true);
+                    walker.child_shell(script, &[], cx)
+                });
+            }
+        }
+        for flag in command.flags {
+            let (Some(keys), Some(setting)) = (description.settings.get(flag.name), flag.value)
+            else {
+                continue;
+            };
+            let Some((key, value)) = setting.value.split_once('=') else { continue };
+            let key = key.to_ascii_lowercase();
+            if keys.iter().any(|glob| path::Wildcard::new(&glob.to_ascii_lowercase()).matches(&key))
+            {
+                self.child_shell(setting.with(value.trim_start_matches('!')), &[], cx);
+            }
+        }
+    }
+
+    /// Runs `words` as the command that `outer` wraps.
+    fn run_words(
+        &mut self,
+        outer: &Command<'a>,
+        words: &'a [Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Arg<'a> {
+        let assignment = |word: &Arg<'a>| {
+            assignment_value(word.value)
+                .map(|at| (&word.value[..at - 1], word.with(&word.value[at..])))
+        };
+        let words =
+            if words.first().is_some_and(|first| first.value == "-") { &words[1..] } else { words };
+        let mut assignments = BumpVec::from_iter_in(words.iter().map_while(assignment), self.bump);
+        let words = &words[assignments.len()..];
+        let Some(first) = words.first() else { return Arg::UNKNOWN };
+        assignments.extend_from_slice(outer.assignments);
+        self.spend(assignments.len() * size_of::<Arg>());
+        let text = text::span_in(outer.text, first.raw)
+            .map_or(outer.text, |span| &outer.text[span.start..]);
+        let assignments = assignments.into_bump_slice();
+        self.run(
+            Command { text, heredocs: outer.heredocs, words, assignments, ..Command::default() },
+            cx,
+        )
+    }
+
+    fn run_shell(
+        &mut self,
+        command: &Command<'a>,
+        description: &Description,
+        own: &[Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Option<Arg<'a>> {
+        let has = |name: &str| command.flags.iter().any(|flag| flag.name == name);
+        let (script, parameters) = match own {
+            [script, rest @ ..] if has("-c") => (*script, rest.get(1..).unwrap_or_default()),
+            [file, rest @ ..] if !has("-s") && !STDIN.contains(&file.value) => {
+                (self.file(command, file)?, rest)
+            }
+            _ => (cx.stdin?, own),
+        };
+        let cx = Context { stdin: cx.stdin.filter(|_| has("-c")), ..*cx };
+        Some(if description.builtin {
+            self.run_script(script, &cx)
+        } else {
+            self.child_shell(script, parameters, &cx)
+        })
+    }
+
+    /// What this call has put in the file that `name` names.
+    fn file(&mut self, command: &Command<'a>, name: &Arg<'a>) -> Option<Arg<'a>> {
+        let path = self.locate(command.cwd, name.value);
+        self.content(path)
+    }
+
+    fn child_shell(
+        &mut self,
+        script: Arg<'a>,
+        parameters: &[Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Arg<'a> {
+        self.subshell(|walker| {
+            walker.scope.shell += 1;
+            if !parameters.is_empty() {
+                let parameters = walker.join(parameters, FIELD);
+                walker.scope.set("@", parameters, false);
+            }
+            walker.run_script(script, cx)
+        })
+    }
+
+    fn run_script(&mut self, script: Arg<'a>, cx: &Context<'a>) -> Arg<'a> {
+        self.note_origin(script, cx);
+        self.script(script, cx)
+    }
+
+    fn note_origin(&mut self, script: Arg<'a>, cx: &Context<'a>) {
+        if let Some(runner) = cx.wrapper.filter(|_| script.known().is_none()) {
+            self.reading.commands[runner as usize].script_from = script.from;
+        }
+    }
+
+    fn run_code(
+        &mut self,
+        command: &Command<'a>,
+        code: &Code,
+        file: Option<&Arg<'a>>,
+        cx: &Context<'a>,
+    ) {
+        let mut sources: Vec<Arg> = command.values(&code.options).collect();
+        if sources.is_empty() {
+            sources.extend(match file {
+                Some(file) if !STDIN.contains(&file.value) => self.file(command, file),
+                _ => cx.stdin,
+            });
+        }
+        for source in sources {
+            self.note_origin(source, cx);
+            if self.spend(source.value.len()) {
+                for script in code::commands(source.value, code) {
+                    let script = Arg::text(self.keep(&script));
+                    self.subshell(|walker| {
+                        walker.scope.shell += 1;
+                        walker.script(script, &Context { stdin: None, ..*cx })
+                    });
+                }
+            }
+        }
+    }
+
+    /// The words of the command that `xargs` or `parallel` runs, with its input put in.
+    fn feed(
+        &mut self,
+        command: &Command<'a>,
+        feeds: &Feeds,
+        words: &'a [Arg<'a>],
+        cx: &Context<'a>,
+    ) -> &'a [Arg<'a>] {
+        let listed = words.iter().position(|word| Some(word.value) == feeds.list.as_deref());
+        let (words, items) = match (listed, cx.stdin) {
+            (Some(at), _) => (&words[..at], words[at + 1..].to_vec()),
+            (None, Some(input)) if self.spend(input.value.len() * 8) => (
+                words,
+                input
+                    .value
+                    .split_whitespace()
+                    .map(|item| Arg { raw: "", ..input.with(item) })
+                    .collect(),
+            ),
+            _ => (words, vec![Arg::UNKNOWN]),
+        };
+        let marker = command
+            .values(&feeds.replace)
+            .last()
+            .map(|marker| marker.value)
+            .filter(|marker| !marker.is_empty());
+        self.fill(words, marker.unwrap_or("{}"), &items, marker.is_none())
+    }
+
+    /// Puts `items` in place of `marker`. Where no word holds it and `append` is set, they go last.
+    fn fill(
+        &mut self,
+        words: &'a [Arg<'a>],
+        marker: &str,
+        items: &[Arg<'a>],
+        append: bool,
+    ) -> &'a [Arg<'a>] {
+        let mut filled = BumpVec::new_in(self.bump);
+        let mut used = false;
+        for word in words {
+            used |= word.value.contains(marker);
+            if word.value == marker && self.spend(size_of_val(items)) {
+                filled.extend(items.iter().map(|item| Arg {
+                    raw: word.raw,
+                    exact: false,
+                    ..*item
+                }));
+            } else if word.value.contains(marker) {
+                // Inside a longer word, one value must stand for all of them.
+                let item = if let [only] = items { *only } else { Arg::UNKNOWN };
+                if self.spend(word.value.matches(marker).count() * item.value.len()) {
+                    let value = self.keep(&word.value.replace(marker, item.value));
+                    filled.push(Arg { glob: item.glob, ..word.with(value) });
+                }
+            } else {
+                filled.push(*word);
+            }
+        }
+        if append && !used {
+            filled.extend(items.iter().map(|item| Arg { raw: "", exact: false, ..*item }));
+        }
+        self.spend(size_of_val(&filled[..]));
+        filled.into_bump_slice()
+    }
+
+    fn printed(
+        &mut self,
+        command: &Command<'a>,
+        description: &Description,
+        own: &[Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Arg<'a> {
+        let stdin = cx.stdin.unwrap_or(Arg::UNKNOWN);
+        match (description.prints, own) {
+            _ if !cx.captured => Arg::UNKNOWN,
+            _ if description.finds => {
+                let found = self.found(command);
+                self.join(&found, '\n')
+            }
+            (Some(Prints::Temp), _) => {
+                Arg::text(self.keep(&path::join(self.variable("TMPDIR").value, "tmp.XXXXXXXXXX")))
+            }
+            (Some(Prints::Cwd), _) => Arg::text(command.cwd),
+            (Some(Prints::Operands), _) => {
+                let line = self.join(own, ' ');
+                if command.flags.iter().any(|flag| flag.name == "-e") {
+                    line.with(self.keep(&word::unescape(line.value)))
+                } else {
+                    line
+                }
+            }
+            (Some(Prints::Format), [format, values @ ..]) => {
+                let pieces = word::unescape(&format.value.replace("\\0", "\\n"));
+                let lines = values
+                    .chunks(pieces.matches("%s").count().max(1))
+                    .chain(values.is_empty().then_some(values));
+                let mut text = String::new();
+                for line in lines.take_while(|_| self.spend(pieces.len())) {
+                    let mut line = line.iter().map(|value| value.value);
+                    pieces
+                        .split("%s")
+                        .for_each(|piece| text.extend([piece, line.next().unwrap_or("")]));
+                }
+                self.join(own, ' ').with(self.keep(&text))
+            }
+            (Some(Prints::Paths), [_, ..]) if own.iter().all(|path| path.glob) => {
+                self.join(own, '\n')
+            }
+            (Some(Prints::Stdin), []) => stdin,
+            (Some(Prints::Stdin), [file]) => self.file(command, file).unwrap_or(Arg::UNKNOWN),
+            // A filter passes on some of what a glob stands for, or of a known text.
+            (Some(Prints::Lines), _) if command.accesses.is_empty() => stdin,
+            _ => Arg::UNKNOWN,
+        }
+    }
+}
+
+/// Whether a file that is run by its path is run by a shell.
+fn is_shell_script(text: &str) -> bool {
+    let first = text.lines().next().unwrap_or("");
+    !first.starts_with("#!") || first.split([' ', '/']).any(|word| word.ends_with("sh"))
+}

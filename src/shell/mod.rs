@@ -1,0 +1,67 @@
+//! Command text to the simple commands that it would run. Knows nothing of rules.
+//!
+//! [`read`] parses the text, then walks it as the shell would: it follows variables and `cd`,
+//! looks inside wrappers and scripts, and notes the files that each command touches. All that it
+//! knows of particular programs comes from their [`Description`]s.
+
+mod access;
+mod argv;
+mod ast;
+mod builtin;
+mod code;
+mod command;
+mod describe;
+mod expand;
+mod find;
+mod launch;
+mod parse;
+mod redirect;
+mod scope;
+mod walk;
+mod word;
+
+pub use command::{Access, Arg, Command, Flag, Inside, Reading, Touch, UNKNOWN};
+pub use describe::{Description, Programs};
+
+/// The longest command line that is read.
+pub const MAX_BYTES: usize = 4 << 20;
+/// How deep groups, substitutions, wrappers and scripts may nest.
+const MAX_NESTING: usize = 100;
+/// The most simple commands in one call.
+const MAX_COMMANDS: usize = 500_000;
+/// The most bytes that variables, wrappers and nested scripts may expand to.
+const MAX_WORK: usize = 48 << 20;
+
+/// A limit that a command line went past.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Limit {
+    #[error("the command is longer than the limit of 4 MiB")]
+    Length,
+    #[error("the command nests deeper than the limit of 100 levels")]
+    Nesting,
+    #[error("the call has more than the limit of 500,000 commands")]
+    Commands,
+    #[error("the command expands to more than the limit of 48 MiB")]
+    Work,
+}
+
+/// The state of the shell before the command starts.
+#[derive(Clone, Copy)]
+pub struct Start<'a> {
+    pub cwd: &'a str,
+    pub home: &'a str,
+    pub temp: &'a str,
+}
+
+/// Finds every simple command in `text`. Past a limit, it gives those found so far.
+pub fn read<'a>(
+    bump: &'a bumpalo::Bump,
+    text: &'a str,
+    start: Start<'a>,
+    programs: &dyn Programs,
+) -> Reading<'a> {
+    if text.len() > MAX_BYTES {
+        return Reading { limit: Some(Limit::Length), ..Reading::default() };
+    }
+    walk::Walker::new(bump, start, programs).read(text)
+}

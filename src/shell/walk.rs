@@ -1,0 +1,402 @@
+//! Goes through a parsed script in the order of the shell, keeping track of its state.
+
+use super::ast::{For, Function, Node, Redirect, RedirectKind, Simple, Word, name_length};
+use super::command::Stage;
+use super::expand::FIELD;
+use super::parse::Parser;
+use super::scope::Scope;
+use super::{Access, Arg, Command, Inside, Limit, Programs, Reading, Start, Touch, UNKNOWN};
+use super::{MAX_COMMANDS, MAX_NESTING, MAX_WORK};
+use crate::base::path;
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use std::collections::BTreeMap;
+
+/// Work that may go into repeating loops, functions and braces with each of their values.
+/// After that they are read once, with unknown values, so time stays linear in the input.
+const SPARE_WORK: usize = 1 << 20;
+
+pub struct Walker<'a, 'p> {
+    pub(super) bump: &'a Bump,
+    pub(super) programs: &'p dyn Programs,
+    pub(super) scope: Scope<'a>,
+    pub(super) reading: Reading<'a>,
+    /// What this call has written to files so far, in case it runs one of them.
+    pub(super) written: BTreeMap<&'a str, Arg<'a>>,
+    pub(super) functions: BTreeMap<&'a str, &'a Function<'a>>,
+    defined: Vec<(&'a Function<'a>, Context<'a>)>,
+    running: Vec<&'a str>,
+    work: usize,
+    repeated: usize,
+}
+
+/// What a piece of script inherits from the code around it.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    pub depth: usize,
+    pub wrapper: Option<u32>,
+    pub stage: Option<u32>,
+    pub inside: u8,
+    pub stdin: Option<Arg<'a>>,
+    pub redirects: &'a [Access<'a>],
+    /// Whether anything reads what it prints.
+    pub captured: bool,
+    pub quoted: bool,
+    pub remote: bool,
+}
+
+impl Context<'_> {
+    pub fn deeper(&self) -> Self {
+        Context { depth: self.depth + 1, ..*self }
+    }
+
+    pub fn within(&self, place: Inside) -> Self {
+        Context { inside: self.inside | place as u8, ..self.deeper() }
+    }
+}
+
+/// What the redirects of one command amount to.
+#[derive(Default)]
+struct Streams<'a> {
+    heredocs: &'a [&'a str],
+    /// The file that standard output goes to, and whether it is appended to.
+    output: Option<(&'a str, bool)>,
+}
+
+pub const SILENT: Arg<'static> = Arg::text("");
+
+impl<'a, 'p> Walker<'a, 'p> {
+    pub fn new(bump: &'a Bump, start: Start<'a>, programs: &'p dyn Programs) -> Self {
+        let mut scope = Scope::default();
+        for (name, value) in [("PWD", start.cwd), ("HOME", start.home), ("TMPDIR", start.temp)] {
+            scope.set(name, Arg::text(value), true);
+        }
+        let (written, functions, reading) = Default::default();
+        let (defined, running) = Default::default();
+        Walker {
+            bump,
+            programs,
+            scope,
+            reading,
+            written,
+            functions,
+            defined,
+            running,
+            work: 0,
+            repeated: 0,
+        }
+    }
+
+    pub fn read(mut self, text: &'a str) -> Reading<'a> {
+        let mut parser = Parser::new(self.bump, text, 0);
+        let script = parser.script();
+        self.walk(&script, &Context::default());
+        // A function that this call only defines may be run by the next one.
+        while let Some((function, cx)) = self.defined.pop() {
+            if !function.called.get() {
+                self.subshell(|walker| walker.call(function, &[Arg::UNKNOWN], &cx));
+            }
+        }
+        Reading {
+            invalid: parser.invalid,
+            limit: parser.limit.or(self.reading.limit),
+            ..self.reading
+        }
+    }
+
+    /// Accounts for `bytes` of expansion. False once the limit is passed.
+    pub(super) fn spend(&mut self, bytes: usize) -> bool {
+        self.work += bytes;
+        if self.work > MAX_WORK {
+            self.reading.limit.get_or_insert(Limit::Work);
+        }
+        self.work <= MAX_WORK
+    }
+
+    pub(super) fn has_spare_work(&self) -> bool {
+        self.work + self.repeated < SPARE_WORK
+    }
+
+    /// Copies text into the arena, and accounts for it.
+    pub(super) fn keep(&mut self, text: &str) -> &'a str {
+        if self.spend(text.len()) { self.bump.alloc_str(text) } else { Arg::UNKNOWN.value }
+    }
+
+    /// Whether the walk may go on at this depth.
+    pub(super) fn may_enter(&mut self, cx: &Context) -> bool {
+        let limit = match () {
+            () if cx.depth > MAX_NESTING => Limit::Nesting,
+            () if self.reading.commands.len() >= MAX_COMMANDS => Limit::Commands,
+            () => return self.spend(0),
+        };
+        self.reading.limit.get_or_insert(limit);
+        false
+    }
+
+    pub(super) fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let (mark, shell) = (self.scope.mark(), self.scope.shell);
+        let result = inner(self);
+        self.scope.undo(mark);
+        self.scope.shell = shell;
+        result
+    }
+
+    /// Runs `node` in a subshell and gives what it prints.
+    pub(super) fn output_of(&mut self, node: &Node<'a>, cx: &Context<'a>) -> Arg<'a> {
+        let first = self.reading.commands.len() as u32;
+        let cx = Context { captured: true, ..*cx };
+        let output = self.subshell(|walker| walker.walk(node, &cx));
+        Arg { from: (first, self.reading.commands.len() as u32), ..output }
+    }
+
+    /// Walks a script that is the value of a word, such as the one after `bash -c`.
+    pub(super) fn script(&mut self, script: Arg<'a>, cx: &Context<'a>) -> Arg<'a> {
+        let cx = Context { quoted: true, ..cx.deeper() };
+        // Parsed text takes more room than it does as a value.
+        if !self.may_enter(&cx) || !self.spend(script.value.len() * 4) {
+            return Arg::UNKNOWN;
+        }
+        // Only a script that stands in its own quotes or heredoc can be edited where it stands.
+        let in_place = script.raw.starts_with(['\'', '"']) || script.raw.ends_with('\n');
+        let in_place = in_place && crate::base::text::span_in(script.raw, script.value).is_some();
+        let text = if in_place { script.value } else { self.bump.alloc_str(script.value) };
+        let mut parser = Parser::new(self.bump, text, cx.depth);
+        let node = parser.script();
+        self.reading.limit = self.reading.limit.or(parser.limit);
+        self.walk(&node, &cx)
+    }
+
+    /// Notes the commands of `node`, and gives what it prints if that is captured.
+    fn walk(&mut self, node: &Node<'a>, cx: &Context<'a>) -> Arg<'a> {
+        self.repeated += 8;
+        if !self.may_enter(cx) {
+            return Arg::UNKNOWN;
+        }
+        match *node {
+            Node::Simple(simple) => self.simple(simple, cx),
+            Node::List(nodes) => {
+                let outputs = nodes.iter().map(|node| self.walk(node, cx));
+                let outputs: Vec<Arg> =
+                    outputs.filter(|output| cx.captured && !output.value.is_empty()).collect();
+                self.join(&outputs, '\n')
+            }
+            Node::Pipeline(stages) => self.pipeline(stages, cx),
+            Node::Subshell(body) => self.subshell(|walker| walker.walk(body, &cx.deeper())),
+            Node::Background(body) => {
+                let cx = Context { depth: cx.depth, ..cx.within(Inside::Background) };
+                self.subshell(|walker| walker.walk(body, &cx))
+            }
+            Node::Maybe(body) => self.maybe(body, cx),
+            Node::Loop(body) => self.maybe(body, &cx.within(Inside::Loop)),
+            Node::For(each) => self.for_each(each, &cx.within(Inside::Loop)),
+            Node::Function(function) => {
+                self.functions.insert(function.name, function);
+                self.defined.push((function, Context { stage: None, ..*cx }));
+                SILENT
+            }
+            Node::Redirected(group) => {
+                let (mut inner, before) = (*cx, self.reading.commands.len());
+                let streams = self.redirect(group.redirects, &mut inner);
+                let output = self.walk(&group.body, &inner);
+                if self.reading.commands.len() == before {
+                    self.run(Command { text: group.text, ..Command::default() }, &inner);
+                }
+                self.deliver(output, &streams)
+            }
+            Node::Words(words) => {
+                self.expand(words, cx);
+                SILENT
+            }
+        }
+    }
+
+    fn maybe(&mut self, body: &Node<'a>, cx: &Context<'a>) -> Arg<'a> {
+        let mark = self.scope.mark();
+        let output = self.walk(body, cx);
+        self.scope.doubt(mark);
+        if output.value.is_empty() { SILENT } else { Arg::UNKNOWN }
+    }
+
+    fn pipeline(&mut self, stages: &[Node<'a>], cx: &Context<'a>) -> Arg<'a> {
+        let (first, first_stage) = (self.reading.commands.len(), self.reading.stages.len());
+        self.reading.stages.extend(stages.iter().map(|_| Stage {
+            outer: cx.stage,
+            before: 0..0,
+            after: 0..0,
+        }));
+        let mut inner = Context { depth: cx.depth, ..cx.within(Inside::Pipeline) };
+        for (index, node) in (first_stage..).zip(stages) {
+            self.reading.stages[index].before = first..self.reading.commands.len();
+            inner.stage = Some(index as u32);
+            let output = self.output_of(node, &inner);
+            inner.stdin = Some(Arg { raw: "", from: (first as u32, output.from.1), ..output });
+            self.reading.stages[index].after.start = self.reading.commands.len();
+        }
+        for stage in &mut self.reading.stages[first_stage..first_stage + stages.len()] {
+            stage.after.end = self.reading.commands.len();
+        }
+        inner.stdin.unwrap_or(SILENT)
+    }
+
+    fn for_each(&mut self, each: &For<'a>, cx: &Context<'a>) -> Arg<'a> {
+        let values = each.words.map_or(&[Arg::UNKNOWN][..], |words| self.expand(words, cx));
+        let mark = self.scope.mark();
+        for (index, value) in
+            values.iter().chain(values.is_empty().then_some(&Arg::UNKNOWN)).enumerate()
+        {
+            let last_pass = index + 1 < values.len() && !self.has_spare_work();
+            self.scope.set(each.name, if last_pass { Arg::UNKNOWN } else { *value }, false);
+            self.walk(&each.body, cx);
+            if last_pass {
+                break;
+            }
+        }
+        self.scope.doubt(mark);
+        Arg::UNKNOWN
+    }
+
+    /// Whether a call of this function is under way.
+    pub(super) fn is_running(&self, name: &str) -> bool {
+        self.running.contains(&name)
+    }
+
+    /// Walks a function's body with `args` as its parameters.
+    pub(super) fn call(
+        &mut self,
+        function: &'a Function<'a>,
+        args: &[Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Arg<'a> {
+        if self.is_running(function.name) {
+            return Arg::UNKNOWN;
+        }
+        if !self.has_spare_work() {
+            // It is read once more at the end, with unknown parameters.
+            if function.called.replace(false) {
+                self.defined.push((function, Context { stage: None, ..*cx }));
+            }
+            if args.iter().any(|arg| arg.value != Arg::UNKNOWN.value) || args.is_empty() {
+                return Arg::UNKNOWN;
+            }
+        }
+        function.called.set(true);
+        let (outer, parameters) = (self.variable("@"), self.join(args, FIELD));
+        self.scope.set("@", parameters, false);
+        self.running.push(function.name);
+        let output = self.walk(&function.body, &cx.within(Inside::Function));
+        self.running.pop();
+        self.scope.set("@", outer, false);
+        output
+    }
+
+    fn simple(&mut self, simple: &Simple<'a>, cx: &Context<'a>) -> Arg<'a> {
+        self.repeated += simple.text.len() + 64;
+        let words = self.expand(simple.words, cx);
+        let mut assignments = BumpVec::with_capacity_in(simple.assignments.len(), self.bump);
+        for word in simple.assignments {
+            let assignment = self.assignment(word, cx);
+            match words {
+                [] => self.scope.set(assignment.0, assignment.1, false),
+                _ => assignments.push(assignment),
+            }
+        }
+        let mut inner = *cx;
+        let streams = self.redirect(simple.redirects, &mut inner);
+        if words.is_empty() && simple.redirects.is_empty() {
+            return SILENT;
+        }
+        let (text, heredocs, assignments) =
+            (simple.text, streams.heredocs, assignments.into_bump_slice());
+        let index = self.reading.commands.len();
+        let output =
+            self.run(Command { text, heredocs, words, assignments, ..Command::default() }, &inner);
+        if let Some(command) =
+            self.reading.commands.get_mut(index).filter(|_| streams.output.is_some())
+        {
+            command.added =
+                if output.value == Arg::UNKNOWN.value { command.added } else { output.value };
+        }
+        self.deliver(output, &streams)
+    }
+
+    fn assignment(&mut self, word: &Word<'a>, cx: &Context<'a>) -> (&'a str, Arg<'a>) {
+        let whole = self.expand_one(word, cx);
+        let (name, rest) = whole.value.split_at(name_length(whole.value));
+        let value = match (rest.strip_prefix('='), rest.strip_prefix("+=")) {
+            (Some(value), _) => whole.with(value),
+            (_, Some(more)) => {
+                let (old, separator) =
+                    (self.scope.get(name).unwrap_or(Arg::UNKNOWN), FIELD.to_string());
+                let separator = if word.raw.ends_with(')') { separator.as_str() } else { "" };
+                whole.with(self.keep(&[old.value, separator, more].concat()))
+            }
+            _ => Arg::UNKNOWN,
+        };
+        (name, value)
+    }
+
+    /// Applies redirects to `cx`.
+    fn redirect(&mut self, redirects: &[Redirect<'a>], cx: &mut Context<'a>) -> Streams<'a> {
+        if redirects.is_empty() {
+            return Streams::default();
+        }
+        let (outer, mut output) = (*cx, None);
+        let (mut accesses, mut heredocs) = (outer.redirects.to_vec(), Vec::new());
+        for Redirect { kind, standard, target } in redirects {
+            let word = target.get();
+            if matches!(kind, RedirectKind::Heredoc | RedirectKind::HereString) {
+                self.repeated += word.raw.len();
+                let text = self.expand_one(&word, &outer);
+                cx.stdin = if *standard { Some(text) } else { cx.stdin };
+                heredocs.extend((*kind == RedirectKind::Heredoc).then_some(word.raw));
+                continue;
+            }
+            for file in self.expand(&[word], &outer) {
+                let descriptor = file.value.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                let touch = match kind {
+                    RedirectKind::Duplicate { output } if descriptor || !output => continue,
+                    RedirectKind::Read => Touch::Reads,
+                    _ => Touch::Writes,
+                };
+                let path = self.locate(self.scope.cwd(), file.value);
+                accesses.push(Access { touch, path, glob: file.glob, recursive: false });
+                match (touch, standard) {
+                    (Touch::Reads, true) => {
+                        cx.stdin = Some(self.content(path).unwrap_or(Arg::UNKNOWN))
+                    }
+                    (_, true) => output = Some((path, *kind == RedirectKind::Append)),
+                    _ => {}
+                }
+            }
+        }
+        self.spend(accesses.len() * size_of::<Access>());
+        cx.redirects = self.bump.alloc_slice_copy(&accesses);
+        cx.captured |= output.is_some();
+        Streams { heredocs: self.bump.alloc_slice_copy(&heredocs), output }
+    }
+
+    /// Sends `output` where the redirects say, and gives what is left for the caller.
+    fn deliver(&mut self, output: Arg<'a>, streams: &Streams<'a>) -> Arg<'a> {
+        let Some((path, append)) = streams.output else { return output };
+        if !path.starts_with("/dev/") {
+            let whole = match self.content(path).filter(|_| append && self.has_spare_work()) {
+                Some(old) => self.join(&[old, output], '\n'),
+                None => output,
+            };
+            let path = self.keep(&path::normalize(path));
+            self.written.insert(path, Arg { raw: "", from: (0, 0), ..whole });
+        }
+        SILENT
+    }
+
+    /// What this call has written to the file at `path`.
+    pub(super) fn content(&self, path: &str) -> Option<Arg<'a>> {
+        self.written.first_key_value()?;
+        self.written.get(path::normalize(path).as_str()).copied()
+    }
+
+    /// `file` as seen from `dir`. A path that starts with an unknown part may be anywhere.
+    pub(super) fn locate(&mut self, dir: &str, file: &'a str) -> &'a str {
+        if file.starts_with(UNKNOWN) { file } else { self.keep(&path::join(dir, file)) }
+    }
+}

@@ -1,0 +1,342 @@
+//! The grammar of words: quotes, escapes and expansions.
+
+use super::Limit;
+use super::ast::{Node, Part, Word, assignment_value, name_length};
+use super::parse::Parser;
+use bumpalo::collections::Vec as BumpVec;
+
+type Parts<'a> = BumpVec<'a, Part<'a>>;
+
+/// Where text stands, which decides what ends it and what a quote means in it.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Word,
+    /// The right side of `=~`, where `|` and parentheses are ordinary.
+    Regex,
+    DoubleQuotes,
+    Heredoc,
+    /// Inside a pair of brackets, as in `${…}`, `$((…))` and `@(…)`.
+    Brackets {
+        open: u8,
+        close: u8,
+        quoted: bool,
+    },
+}
+
+impl Place {
+    fn quoted(self) -> bool {
+        matches!(self, Place::DoubleQuotes | Place::Heredoc | Place::Brackets { quoted: true, .. })
+    }
+
+    fn is_special(self, byte: u8) -> bool {
+        matches!(byte, b'\\' | b'$' | b'`')
+            || match self {
+                Place::Heredoc => false,
+                Place::DoubleQuotes => byte == b'"',
+                Place::Brackets { open, close, .. } => [open, close, b'"', b'\''].contains(&byte),
+                Place::Word | Place::Regex => matches!(
+                    byte,
+                    b' ' | b'\t'
+                        | b'\n'
+                        | b';'
+                        | b'&'
+                        | b'|'
+                        | b'('
+                        | b')'
+                        | b'<'
+                        | b'>'
+                        | b'"'
+                        | b'\''
+                ),
+            }
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn word(&mut self) -> Option<Word<'a>> {
+        Some(self.text(Place::Word)).filter(|word| !word.raw.is_empty())
+    }
+
+    pub(super) fn regex_word(&mut self) -> Option<Word<'a>> {
+        Some(self.text(Place::Regex)).filter(|word| !word.raw.is_empty())
+    }
+
+    /// A leading assignment, whose subscript may hold spaces.
+    pub(super) fn assignment(&mut self) -> Word<'a> {
+        let (start, mut parts) = (self.at, Parts::new_in(self.bump));
+        let name = name_length(self.rest());
+        if self.rest()[name..].starts_with('[') {
+            parts.push(Part::Plain(&self.rest()[..=name]));
+            self.at += name + 1;
+            parts.push(Part::Opaque(self.bracketed(b'[', b']', false).parts));
+        }
+        self.parts(Place::Word, &mut parts);
+        Word { raw: &self.source[start..self.at], parts: parts.into_bump_slice() }
+    }
+
+    pub(super) fn heredoc_parts(&mut self) -> &'a [Part<'a>] {
+        self.text(Place::Heredoc).parts
+    }
+
+    fn text(&mut self, place: Place) -> Word<'a> {
+        let (start, mut parts) = (self.at, Parts::new_in(self.bump));
+        self.parts(place, &mut parts);
+        Word { raw: &self.source[start..self.at], parts: parts.into_bump_slice() }
+    }
+
+    /// The text after an opening bracket, and the closing one.
+    fn bracketed(&mut self, open: u8, close: u8, quoted: bool) -> Word<'a> {
+        let word = self.nested(|parser| parser.text(Place::Brackets { open, close, quoted }));
+        self.expect(char::from(close).encode_utf8(&mut [0; 4]));
+        word
+    }
+
+    fn literal(&mut self, length: usize, quoted: bool, parts: &mut Parts<'a>) {
+        let text = &self.rest()[..length];
+        self.at += length;
+        parts.push(if quoted { Part::Quoted(text) } else { Part::Plain(text) });
+    }
+
+    fn parts(&mut self, place: Place, parts: &mut Parts<'a>) {
+        let (start, quoted, mut open_brackets) = (self.at, place.quoted(), 0);
+        while let Some(byte) = self.peek() {
+            let ordinary = self.rest().bytes().take_while(|b| !place.is_special(*b)).count();
+            match (byte, place) {
+                _ if ordinary > 0 => self.literal(ordinary, quoted, parts),
+                (b'\\', _) => self.escape(place, parts),
+                (b'$', _) => self.dollar(place, parts),
+                (b'`', _) => self.backticks(place, parts),
+                (b'"', Place::DoubleQuotes) => return,
+                (b'"', _) => self.double_quotes(parts),
+                (b'\'', _) => self.single_quotes(quoted, parts),
+                (_, Place::Brackets { open, .. }) if byte == open || open_brackets > 0 => {
+                    open_brackets += if byte == open { 1 } else { -1 };
+                    self.literal(1, quoted, parts);
+                }
+                (_, Place::Brackets { .. }) => return,
+                (b'<' | b'>', _) if self.eat("<(") || self.eat(">(") => {
+                    parts.push(Part::Process(self.substitution()));
+                }
+                (b'|', Place::Regex) => self.literal(1, false, parts),
+                (b'(', _) => {
+                    let before = &self.source[start..self.at];
+                    if assignment_value(before) == Some(before.len()) {
+                        self.at += 1;
+                        parts.push(Part::Array(self.nested(|parser| parser.words(Self::newlines))));
+                        self.expect(")");
+                    } else if place == Place::Regex || self.at_extended_glob(before) {
+                        self.at += 1;
+                        parts.push(Part::Opaque(self.bracketed(b'(', b')', false).parts));
+                    } else {
+                        return;
+                    }
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn at_extended_glob(&self, before: &str) -> bool {
+        before.ends_with(['?', '*', '+', '@', '!']) && !self.rest().starts_with("()")
+    }
+
+    fn escape(&mut self, place: Place, parts: &mut Parts<'a>) {
+        match self.rest()[1..].chars().next() {
+            Some('\n') => self.at += 2,
+            Some(next)
+                if !place.quoted()
+                    || "$`\\".contains(next)
+                    || place != Place::Heredoc && "\"".contains(next) =>
+            {
+                self.at += 1;
+                self.literal(next.len_utf8(), true, parts);
+            }
+            Some(next) => self.literal(1 + next.len_utf8(), true, parts),
+            None => self.literal(1, true, parts),
+        }
+    }
+
+    /// A quote that is never closed is read as a letter, so the commands after it are found.
+    fn unclosed(&mut self, parts: &mut Parts<'a>) {
+        self.invalid = true;
+        self.literal(1, true, parts);
+    }
+
+    fn single_quotes(&mut self, in_double_quotes: bool, parts: &mut Parts<'a>) {
+        let Some(length) = self.rest()[1..].find('\'') else { return self.unclosed(parts) };
+        if in_double_quotes {
+            // In "${x:-'…'}" the quotes hide a brace from the parser, but what is inside expands.
+            let text = &self.rest()[..length + 2];
+            self.at += text.len();
+            return parts.extend_from_slice(self.within(text, Self::heredoc_parts));
+        }
+        self.at += 1;
+        self.literal(length, true, parts);
+        self.at += 1;
+    }
+
+    fn double_quotes(&mut self, parts: &mut Parts<'a>) {
+        if !self.rest()[1..].contains('"') {
+            return self.unclosed(parts);
+        }
+        self.at += 1;
+        if self.peek() == Some(b'"') {
+            self.literal(0, true, parts);
+        }
+        self.parts(Place::DoubleQuotes, parts);
+        self.expect("\"");
+    }
+
+    /// The length of the text before the first `end` that no backslash escapes.
+    fn until_unescaped(&self, end: u8) -> Option<usize> {
+        let mut escaped = false;
+        self.rest().bytes().position(|byte| {
+            let found = byte == end && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            found
+        })
+    }
+
+    fn backticks(&mut self, place: Place, parts: &mut Parts<'a>) {
+        self.at += 1;
+        let length = self.until_unescaped(b'`').unwrap_or(self.rest().len());
+        let mut script = &self.rest()[..length];
+        self.at += length;
+        self.expect("`");
+        if script.contains('\\') {
+            let (mut plain, mut chars) = (String::new(), script.chars().peekable());
+            while let Some(c) = chars.next() {
+                let escaped = |next: &char| {
+                    c == '\\'
+                        && ("$`\\".contains(*next) || place == Place::DoubleQuotes && *next == '"')
+                };
+                plain.push(chars.next_if(escaped).unwrap_or(c));
+            }
+            script = self.bump.alloc_str(&plain);
+        }
+        let body = self.within(script, |inner| inner.nested(Self::script));
+        parts.push(Part::Substitution { body: self.bump.alloc(body), quoted: place.quoted() });
+    }
+
+    /// The commands after `$(` or `<(`. Heredocs opened before it wait for a later line.
+    fn substitution(&mut self) -> &'a Node<'a> {
+        let mut waiting = std::mem::take(&mut self.heredocs);
+        let body = self.nested(Self::parenthesized);
+        waiting.append(&mut self.heredocs);
+        self.heredocs = waiting;
+        body
+    }
+
+    /// `((…))`, unless the parentheses turn out to close separately, as two subshells do.
+    pub(super) fn arithmetic(&mut self) -> Option<Part<'a>> {
+        let inside = self.rest().strip_prefix("((")?.as_bytes();
+        let (mut open, mut quote) = (0, None);
+        let end = inside.iter().position(|&byte| {
+            match (byte, quote) {
+                (b'\'' | b'"', None) => quote = Some(byte),
+                (_, Some(closing)) if byte == closing => quote = None,
+                (b'(', None) => open += 1,
+                (b')', None) => open -= 1,
+                _ => {}
+            }
+            open < 0
+        });
+        match self.lookahead.checked_sub(end.unwrap_or(inside.len())) {
+            Some(left) => self.lookahead = left,
+            None => self.give_up(Limit::Work),
+        }
+        if self.rest().is_empty() || inside.get(end? + 1) != Some(&b')') {
+            return None;
+        }
+        self.at += 2;
+        let sum = self.bracketed(b'(', b')', true);
+        self.expect(")");
+        Some(Part::Opaque(sum.parts))
+    }
+
+    fn dollar(&mut self, place: Place, parts: &mut Parts<'a>) {
+        let (dollar, quoted) = (&self.rest()[..1], place.quoted());
+        self.at += 1;
+        while self.eat("\\\n") {}
+        let part = if let Some(sum) = self.arithmetic() {
+            sum
+        } else if self.eat("(") {
+            Part::Substitution { body: self.substitution(), quoted }
+        } else if self.eat("{") {
+            self.parameter(quoted)
+        } else if self.eat("[") {
+            Part::Opaque(self.bracketed(b'[', b']', true).parts)
+        } else if !quoted && self.peek() == Some(b'"') {
+            return;
+        } else if !quoted && self.eat("'") {
+            let length = self.until_unescaped(b'\'').unwrap_or(self.rest().len());
+            let text = self.bump.alloc_str(&unescape(&self.rest()[..length]));
+            self.at += length;
+            self.expect("'");
+            Part::Quoted(text)
+        } else {
+            match self.parameter_name() {
+                "" => Part::Quoted(dollar),
+                name => Part::Variable { name, quoted },
+            }
+        };
+        parts.push(part);
+    }
+
+    fn parameter_name(&mut self) -> &'a str {
+        let special = self.peek().is_some_and(|b| b.is_ascii_digit() || b"@*#?-$!".contains(&b));
+        let name = &self.rest()[..if special { 1 } else { name_length(self.rest()) }];
+        self.at += name.len();
+        name
+    }
+
+    /// What follows `${`.
+    fn parameter(&mut self, quoted: bool) -> Part<'a> {
+        let start = self.at;
+        if self.peek() != Some(b'$') || self.rest().starts_with("$}") {
+            self.parameter_name();
+        }
+        let _ = self.eat("[@]") || self.eat("[*]");
+        let name = &self.source[start..self.at];
+        let has_fallback = [":-", "-", ":=", "="].iter().any(|operator| self.eat(operator));
+        // Bash ends the expansion at the first brace: only `${` nests.
+        let rest = self.bracketed(b'$', b'}', quoted);
+        if has_fallback {
+            Part::Fallback { name, fallback: self.bump.alloc(rest), quoted }
+        } else if rest.raw.is_empty()
+            || rest.raw.starts_with(":?") && !rest.raw.contains(['$', '`'])
+        {
+            Part::Variable { name, quoted }
+        } else {
+            Part::Opaque(rest.parts)
+        }
+    }
+}
+
+/// Reads backslash escapes as `$'…'` and `printf` do.
+pub fn unescape(text: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, after)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let (skip, radix, most) = match after.bytes().next() {
+            Some(b'x') => (1, 16, 2),
+            Some(b'u') => (1, 16, 4),
+            Some(b'U') => (1, 16, 8),
+            _ => (0, 8, 3),
+        };
+        let end = skip + after[skip..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
+        let number = u32::from_str_radix(&after[skip..end], radix).ok().and_then(char::from_u32);
+        let named = after
+            .bytes()
+            .next()
+            .and_then(|letter| b"abefnrtv\\'\"?".iter().position(|b| *b == letter));
+        let (letter, length) = match (number, named) {
+            (Some(letter), _) => (letter, end),
+            (None, Some(index)) => (char::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]), 1),
+            (None, None) => ('\\', 0),
+        };
+        plain.push(letter);
+        rest = &after[length..];
+    }
+    plain + rest
+}
