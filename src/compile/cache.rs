@@ -1,0 +1,48 @@
+//! Keeps a project's compiled rules on disk, and rebuilds them when anything has changed.
+
+use super::{Compiled, Image, last_good, trust};
+use crate::base::dirs;
+use crate::source::{self, Stamp};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// Compiled files that were not rebuilt for this long are removed.
+const KEEP_DAYS: u64 = 14;
+
+/// The compiled file for the rules that apply in `start`.
+pub fn file(start: &Path) -> PathBuf {
+    let (config, state) = (dirs::config(), dirs::state());
+    let inputs = [start, &config, &state].map(|path| path.as_os_str().as_encoded_bytes());
+    dirs::cache().join(dirs::name_for(inputs.join(&0)) + concat!("-", env!("HOOKRULES_BUILD")))
+}
+
+/// The rules that apply in `start`: mapped if the cache is fresh, and otherwise compiled.
+pub fn load(start: &Path) -> Image {
+    let mapped = File::open(file(start)).ok().and_then(|file| {
+        // SAFETY: compiled files are replaced by renaming and never changed in place.
+        Image::open(unsafe { memmap2::Mmap::map(&file) }.ok()?)
+    });
+    mapped.filter(Image::is_fresh).unwrap_or_else(|| rebuild(start).1)
+}
+
+/// Compiles the rules that are in force, and tries to cache them. The result says if it could.
+pub fn rebuild(start: &Path) -> (Compiled, Image, std::io::Result<()>) {
+    let mut stamps = Vec::new();
+    let compiled = in_force(start, &mut stamps);
+    last_good::save(&compiled);
+    let bytes = compiled.encode(stamps);
+    dirs::prune(&dirs::cache(), KEEP_DAYS);
+    let cached = dirs::replace_private(&file(start), &bytes);
+    (compiled, Image::open(bytes).expect("a new image is whole"), cached)
+}
+
+/// The rules as the hook runs them: a file with a mistake gives way to its last good version.
+pub fn in_force(start: &Path, stamps: &mut Vec<Stamp>) -> Compiled {
+    let (project, files) = source::discover(start, stamps);
+    let mut compiled = last_good::compile(&project, files);
+    if let Some(digest) = &compiled.summary.digest {
+        stamps.push(Stamp::before_reading(&trust::file(&project)));
+        compiled.summary.approved = trust::is_approved(&project, digest);
+    }
+    compiled
+}

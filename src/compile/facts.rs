@@ -1,0 +1,228 @@
+//! Compiles the matcher keys that ask for facts: environment, git, files, memory and programs.
+
+use super::builder::Builder;
+use super::model::{Changes, Check, Files, Git, Matcher, Seen, Test, ValueTest};
+use crate::base::list::List;
+use crate::source::vars::as_text;
+use crate::source::{self, Place, Scope, Short};
+use serde_json::Value;
+
+const FAILS_TIMEOUT_MS: u64 = 30_000;
+const DURATIONS: &str = "write a number and a unit, such as 30s, 10m or 6h";
+
+impl Builder<'_> {
+    pub(super) fn fact_keys(
+        &mut self,
+        source: &source::Matcher,
+        at: &Place,
+        checks: &mut Vec<Check>,
+    ) {
+        self.key(&source.env, at, "env", checks, |builder, env, at| {
+            let set = |name: &String, set: bool| {
+                Test::Env(
+                    name.clone(),
+                    ValueTest { missing: Some(!set), ..ValueTest::default() }.into(),
+                )
+            };
+            let alone = |test| Matcher::new(vec![Check { label: "env".into(), test }]);
+            match env {
+                Short::Short(names) => {
+                    Test::Any(names.iter().map(|name| alone(set(name, true))).collect())
+                }
+                Short::Long(tests) => {
+                    let tests = tests.iter().map(|(name, test)| {
+                        let at = at.at(name.as_str());
+                        let test = match test {
+                            Short::Short(Value::Bool(wanted)) => set(name, *wanted),
+                            Short::Short(value) => {
+                                let globs: Vec<String> =
+                                    value.as_array().map_or(vec![as_text(value)], |all| {
+                                        all.iter().map(as_text).collect()
+                                    });
+                                Test::Env(
+                                    name.clone(),
+                                    ValueTest {
+                                        glob: Some(builder.globs(&globs, &at)),
+                                        ..ValueTest::default()
+                                    }
+                                    .into(),
+                                )
+                            }
+                            long => Test::Env(name.clone(), builder.value_test(long, &at).into()),
+                        };
+                        builder.check(&at, 2, test)
+                    });
+                    Test::All(vec![Matcher::new(tests.collect())])
+                }
+            }
+        });
+        self.key(&source.seen, at, "seen", checks, |builder, seen, at| match seen {
+            Short::Short(rule) => {
+                builder.seen(&source::Seen { rule: rule.clone(), ..Default::default() }, at)
+            }
+            Short::Long(seen) => builder.seen(seen, at),
+        });
+        self.key(&source.which, at, "which", checks, |_, names, _| Test::Which(names.to_vec()));
+        self.key(&source.exists, at, "exists", checks, |builder, globs, at| {
+            Test::Exists(builder.templates(globs, at))
+        });
+        self.key(&source.git, at, "git", checks, |builder, git, at| builder.git(git, at));
+        self.key(&source.files, at, "files", checks, |builder, files, at| match files {
+            Short::Short(from) => {
+                builder.files(&source::Files { from: from.clone(), ..Default::default() }, at)
+            }
+            Short::Long(files) => builder.files(files, at),
+        });
+        self.key(&source.fails, at, "fails", checks, |builder, fails, at| match fails {
+            Short::Short(argv) => builder.fails(argv, None, at),
+            Short::Long(fails) => builder.fails(&fails.run, fails.timeout.as_ref(), at),
+        });
+        self.key(&source.rate, at, "rate", checks, |builder, rate, at| {
+            if rate.scope == Some(Scope::OtherSessions) {
+                builder.error(
+                    &at.at("scope"),
+                    "bad-value",
+                    "a rate is per `agent` or per `session`",
+                    "use `seen` with `count`",
+                );
+            }
+            Test::Rate(Box::new(Seen {
+                // Rates of one rule that differ in their window keep apart.
+                rule: format!("{} {}", builder.id, rate.within),
+                since: Vec::new(),
+                within_ms: Some(builder.duration(&rate.within, &at.at("within"), DURATIONS)),
+                count: rate.max,
+                key: rate.key.as_ref().map(|key| builder.template(key, &at.at("key"))),
+                scope: rate.scope.unwrap_or(Scope::Session),
+            }))
+        });
+    }
+
+    fn seen(&mut self, source: &source::Seen, at: &Place) -> Test {
+        let key = source.key.as_ref().map(|key| self.template(key, &at.at("key")));
+        if key.as_ref().is_some_and(|key| key.names().next().is_none()) {
+            self.error(
+                &at.at("key"),
+                "bad-value",
+                "this key is the same on every call",
+                "use a placeholder, such as \"{{path}}\"",
+            );
+        }
+        let count = source.count.unwrap_or(1);
+        let since = source.since.iter().enumerate();
+        Test::Seen(Box::new(Seen {
+            since: since
+                .map(|(index, id)| self.refer(id, at.at("since").at(index), Some((None, 1))))
+                .collect(),
+            rule: self.refer(&source.rule, at.at("rule"), Some((key.clone(), count))),
+            within_ms: source
+                .within
+                .as_ref()
+                .map(|text| self.duration(text, &at.at("within"), DURATIONS)),
+            scope: source.scope.unwrap_or(Scope::Session),
+            count,
+            key,
+        }))
+    }
+
+    fn git(&mut self, source: &source::Git, at: &Place) -> Test {
+        self.require_values(at);
+        self.define(&["behind"]);
+        let behind =
+            source.behind.as_ref().map(|behind| match (behind.as_bool(), behind.as_u64()) {
+                (Some(false), _) | (_, Some(0)) => (0, 0),
+                (Some(true), _) => (1, u64::MAX),
+                (_, Some(least)) => (least, u64::MAX),
+                _ => {
+                    self.error(
+                        &at.at("behind"),
+                        "bad-value",
+                        "expected true, false or a number of commits",
+                        "",
+                    );
+                    (0, 0)
+                }
+            });
+        Test::Git(Box::new(Git {
+            branch: source.branch.as_ref().map(|globs| self.globs(globs, &at.at("branch"))),
+            default_branch: source.default_branch,
+            dirty: source.dirty,
+            worktree: source.worktree,
+            behind,
+            tracked: source.tracked,
+            ignored: source.ignored,
+            path: source.path.as_ref().map(|path| self.template(path, &at.at("path"))),
+        }))
+    }
+
+    fn files(&mut self, source: &source::Files, at: &Place) -> Test {
+        if source.from.is_empty() {
+            self.key_error(
+                at,
+                "missing-key",
+                "`from` is missing",
+                "give `changed`, `staged`, `unpushed` or globs",
+            );
+        }
+        let (mut changes, mut globs) = (Vec::new(), Vec::new());
+        for from in source.from.iter() {
+            match from.as_str() {
+                "changed" => changes.push(Changes::Changed),
+                "staged" => changes.push(Changes::Staged),
+                "unpushed" => changes.push(Changes::Unpushed),
+                "tracked" => changes.push(Changes::Tracked),
+                glob => globs.push(self.template(glob, &at.at("from"))),
+            }
+        }
+        let name = source.name.clone().unwrap_or_else(|| "files".into());
+        self.define(&[&name]);
+        Test::Files(Box::new(Files {
+            changes,
+            globs,
+            only: source.only.as_ref().map(|globs| self.path_globs(globs, &at.at("only"))),
+            map: self.templates(&source.map, &at.at("map")),
+            containing: self.patterns(source.containing.as_slice(), &at.at("containing")).pop(),
+            unless_in: source
+                .unless_in
+                .as_ref()
+                .map(|text| self.template(text, &at.at("unless_in"))),
+            name,
+        }))
+    }
+
+    fn fails(&mut self, argv: &List<String>, timeout: Option<&Value>, at: &Place) -> Test {
+        let is_shell = |word: &String| {
+            ["sh", "bash", "zsh", "dash"].contains(&crate::base::path::split(word).1)
+        };
+        let script = argv.windows(3).find(|words| {
+            is_shell(&words[0]) && words[1].starts_with('-') && words[1].ends_with('c')
+        });
+        if argv.is_empty()
+            || argv.len() == 1
+                && argv[0].contains(' ')
+                && !std::path::Path::new(&argv[0]).is_absolute()
+        {
+            self.error(
+                at,
+                "bad-value",
+                "`fails` takes a program and its arguments as a list",
+                "for example [ruff, check, \"{{path}}\"]",
+            );
+        } else if argv[0].contains("{{") && !argv[0].starts_with("{{project}}")
+            || script.is_some_and(|words| words[2].contains("{{"))
+        {
+            self.error(
+                at,
+                "bad-value",
+                "a placeholder here would be run as code",
+                "pass it as an argument after the program or script",
+            );
+        }
+        self.define(&["output"]);
+        let timeout = timeout.map_or(FAILS_TIMEOUT_MS, |timeout| match timeout.as_f64() {
+            Some(seconds) => (seconds * 1000.0) as u64,
+            None => self.duration(&as_text(timeout), &at.at("timeout"), DURATIONS),
+        });
+        Test::Fails(self.templates(argv, at), timeout)
+    }
+}

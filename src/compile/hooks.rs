@@ -1,0 +1,251 @@
+//! Compiles one group under `hooks:`. Each of its programs becomes a rule.
+
+use super::Authored;
+use super::builder::{Builder, Names, qualified};
+use super::matcher::phrase;
+use super::model::{Action, Check, Globs, Hook, Matcher, PathTest, Repeat, Rule, Test, ValueTest};
+use super::rule::{DEFAULT_PRIORITY, is_id};
+use crate::base::path;
+use crate::base::pattern::Glob;
+use crate::shell::Touch;
+use crate::source::{Document, Entry, HookGroup, HookProgram, Layer, Place, Problem, events};
+use serde_json::Value;
+use std::rc::Rc;
+
+const TIMEOUT_SECONDS: f64 = 60.0;
+
+/// A group, and where it stands.
+pub struct Group<'a> {
+    pub document: &'a Rc<Document>,
+    pub event: &'a str,
+    pub plugin_root: &'a str,
+    pub raw: Value,
+    pub place: Place,
+}
+
+pub fn compile(group: Group, problems: &mut Vec<Problem>) -> Vec<Authored> {
+    let (Group { document, event, plugin_root, place, .. }, known) = (&group, problems.len());
+    let Some(Entry { typed: source, raw }) =
+        document.read::<HookGroup>(group.raw.clone(), place, problems)
+    else {
+        return Vec::new();
+    };
+    if source.hooks.is_empty() && raw.get("hooks").is_none() {
+        let hint = "list its programs: `hooks: [{type: command, command: ./gate.sh}]`".to_owned();
+        problems
+            .push(document.key_error(place, "missing-key", "this group has no `hooks`").hint(hint));
+    }
+    if source.id.as_ref().is_some_and(|id| !is_id(id)) {
+        problems.push(document.error(
+            &place.at("id"),
+            "bad-value",
+            "an id is made of letters, digits and `-_.:`",
+        ));
+    }
+    let (sound, mut compiled) = (problems.len() == known, Vec::new());
+    for (index, program) in source.hooks.iter().enumerate() {
+        let name = match &source.id {
+            Some(id) if index > 0 => format!("{id}:{}", index + 1),
+            Some(id) => id.clone(),
+            None => program_name(program),
+        };
+        let (id, known) = (qualified(document.file.layer, &name), problems.len());
+        let mut builder =
+            Builder { document, problems, place, raw: &raw, id, names: Names::default() };
+        let hook = builder.hook(&source, program, plugin_root, &place.at("hooks").at(index));
+        let matcher = builder.selection(&source, program, event, &place.at("hooks").at(index));
+        let (id, names) = (builder.id, builder.names);
+        let rule = Rule {
+            id,
+            user: document.file.layer == Layer::User,
+            needs_trust: document.file.layer == Layer::Project,
+            events: vec![String::from(*event)],
+            priority: program.priority.or(source.priority).unwrap_or(DEFAULT_PRIORITY),
+            trial: false,
+            repeat: Repeat::Always,
+            per_command: matcher.is_per_command(),
+            matcher,
+            action: Action::Hook(hook),
+            message: None,
+            expects: None,
+            expected: false,
+            remember: None,
+        };
+        if sound && problems.len() == known {
+            let (document, place, raw) = (Rc::clone(document), place.clone(), raw.clone());
+            compiled.push(Authored {
+                rule,
+                document,
+                place,
+                raw,
+                examples: Vec::new(),
+                allow: source.allow.to_vec(),
+                names,
+            });
+        }
+    }
+    compiled
+}
+
+/// A name for a hook without an id: its script's, or else its program's.
+fn program_name(program: &HookProgram) -> String {
+    let args = program.args.iter().flat_map(|args| args.iter().map(String::as_str));
+    let words: Vec<&str> = program
+        .command
+        .iter()
+        .flat_map(|command| command.split_whitespace())
+        .chain(args)
+        .take(3)
+        .collect();
+    let word = words
+        .iter()
+        .find(|word| word.contains(['/', '.']) && !word.contains('>'))
+        .or(words.first());
+    path::split(word.unwrap_or(&"hook")).1.replace(|c: char| !is_id(c.encode_utf8(&mut [0; 4])), "")
+}
+
+impl Builder<'_> {
+    fn hook(
+        &mut self,
+        group: &HookGroup,
+        program: &HookProgram,
+        plugin_root: &str,
+        at: &Place,
+    ) -> Hook {
+        match (program.kind.as_deref(), &program.command) {
+            (None | Some("command"), Some(_)) => {}
+            (None | Some("command"), None) => self.key_error(
+                at,
+                "missing-key",
+                "this hook has no `command`",
+                "give the program to run",
+            ),
+            (Some(kind), _) => {
+                let message = format!("hookrules runs hooks of type `command`, not `{kind}`");
+                self.error(
+                    &at.at("type"),
+                    "bad-value",
+                    message,
+                    "keep this one in the client's own settings",
+                );
+            }
+        }
+        if program.timeout.is_some_and(|seconds| seconds <= 0.0) {
+            self.key_error(
+                &at.at("timeout"),
+                "bad-value",
+                "a timeout must be above zero",
+                "it is in seconds",
+            );
+        }
+        if program
+            .on_failure
+            .as_deref()
+            .is_some_and(|value| !["block", "continue"].contains(&value))
+        {
+            self.error(
+                &at.at("onFailure"),
+                "bad-value",
+                "`onFailure` is `block` or `continue`",
+                "",
+            );
+        }
+        Hook {
+            command: program.command.clone().unwrap_or_default(),
+            args: program.args.as_ref().map(|args| args.to_vec()),
+            shell: program.shell.clone(),
+            timeout_ms: (program.timeout.unwrap_or(TIMEOUT_SECONDS) * 1000.0) as u64,
+            background: program
+                .side_effect_only
+                .or(program.background)
+                .or(group.side_effect_only)
+                .unwrap_or(false),
+            can_block: program.can_block.or(group.can_block).unwrap_or(false),
+            block_on_failure: program.on_failure.as_deref() == Some("block"),
+            plugin_root: plugin_root.into(),
+        }
+    }
+
+    /// The group's `matcher` and `when`, and the program's `if`, as one matcher.
+    fn selection(
+        &mut self,
+        group: &HookGroup,
+        program: &HookProgram,
+        event: &str,
+        at: &Place,
+    ) -> Matcher {
+        let mut checks = group
+            .when
+            .as_ref()
+            .map(|when| self.matcher(when, &self.place.at("when")).checks)
+            .unwrap_or_default();
+        let field = events::find(event).filter(|kind| kind.matched).map(|kind| kind.fields[0]);
+        if let (Some(field), Some(matcher)) =
+            (field, group.matcher.as_deref().filter(|text| !matches!(text.trim(), "" | "*")))
+        {
+            let at = self.place.at("matcher");
+            let globs = if matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_|, -".contains(c))
+            {
+                matcher
+                    .split(['|', ','])
+                    .map(|name| (true, Glob::Exact(name.trim().into())))
+                    .collect()
+            } else {
+                self.patterns(&[matcher.into()], &at)
+                    .into_iter()
+                    .map(|pattern| (true, Glob::Full(pattern.into())))
+                    .collect()
+            };
+            let test = match field {
+                "tool_name" => Test::Tool(Globs(globs)),
+                _ => Test::Field(
+                    field.into(),
+                    ValueTest { glob: Some(Globs(globs)), ..ValueTest::default() }.into(),
+                ),
+            };
+            checks.insert(0, self.check(&at, 1, test));
+        }
+        if let Some(condition) = &program.condition {
+            let at = at.at("if");
+            let tests = self.condition(condition, &at);
+            checks.extend(
+                tests.into_iter().map(|test| self.check(&at, 1, test)).collect::<Vec<Check>>(),
+            );
+        }
+        Matcher::new(checks)
+    }
+
+    /// Reads a permission rule. It may select more calls than the client would, never fewer.
+    fn condition(&mut self, condition: &str, at: &Place) -> Vec<Test> {
+        let (tool, inner) =
+            condition.trim_end_matches(')').split_once('(').unwrap_or((condition, ""));
+        let narrower = match tool {
+            _ if inner.is_empty() => None,
+            "Bash" => {
+                let words = inner.trim_end_matches(":*").split_whitespace().take_while(|word| {
+                    word.chars().all(|c| c.is_alphanumeric() || "._/".contains(c))
+                });
+                phrase(&words.collect::<Vec<_>>().join(" "))
+                    .ok()
+                    .map(|phrase| Test::Command(vec![phrase]))
+            }
+            "Read" | "Edit" | "Write" => {
+                let test = PathTest {
+                    globs: Some(self.path_globs(&[inner.into()], at)),
+                    ..PathTest::default()
+                };
+                Some(Test::Path(
+                    if tool == "Read" { Touch::Reads } else { Touch::Writes },
+                    test.into(),
+                ))
+            }
+            _ => None,
+        };
+        let tools = if tool == "Edit" {
+            vec!["Edit".into(), "Write".into(), "NotebookEdit".into()]
+        } else {
+            vec![tool.into()]
+        };
+        [Test::Tool(self.globs(&tools, at))].into_iter().chain(narrower).collect()
+    }
+}

@@ -1,0 +1,165 @@
+//! The checks that need all rules: ids, mentions of other rules, placeholders and the budget.
+
+use super::model::{Action, Remember};
+use super::template::Template;
+use super::tokens::{self, MAX_CHARACTERS};
+use super::{Authored, Compiled};
+use crate::base::text::suggest;
+use crate::source::{Problem, events};
+use std::collections::BTreeMap;
+
+/// The placeholders that every rule has.
+const BUILT_IN: &[&str] = &[
+    "command", "program", "args", "tool", "agent", "event", "project", "path", "dir", "name",
+    "stem", "ext", "branch",
+];
+
+pub fn link(compiled: &mut Compiled) {
+    let Compiled { rules, disabled, broken, problems, summary, .. } = compiled;
+    let mut by_id: BTreeMap<&str, &Authored> = BTreeMap::new();
+    for authored in rules.iter().chain(&*disabled).chain(&*broken) {
+        let named = authored.raw.get("id").is_some();
+        let first = *by_id.entry(&authored.rule.id).or_insert(authored);
+        if named
+            && first.raw.get("id").is_some()
+            && !std::ptr::eq(first, authored)
+            && first
+                .rule
+                .hook()
+                .zip(authored.rule.hook())
+                .is_none_or(|_| first.rule.events == authored.rule.events)
+        {
+            let position = |rule: &Authored| {
+                (rule.document.file.name.clone(), rule.document.line(&rule.place.at("id")))
+            };
+            let (earlier, later) = if position(first) < position(authored) {
+                (first, authored)
+            } else {
+                (authored, first)
+            };
+            let ((file, line), id) = (position(earlier), &later.rule.id);
+            let problem = later.document.error(
+                &later.place.at("id"),
+                "duplicate-id",
+                format!("the id `{id}` is used twice"),
+            );
+            problems.push(problem.hint(format!("it is also at {file}:{line}; rename one")));
+        }
+    }
+    let mut sound = Vec::new();
+    let (mut remembered, mut expected) = (BTreeMap::<String, Remember>::new(), Vec::new());
+    for authored in rules.iter().chain(&*broken) {
+        let known = problems.len();
+        check_names(authored, &by_id, problems);
+        check_size(
+            authored,
+            if authored.rule.user { summary.user_budget } else { summary.budget },
+            problems,
+        );
+        sound.push(problems.len() == known);
+        for reference in &authored.names.rules {
+            let Some((key, count)) = &reference.seen else {
+                expected.push(reference.id.clone());
+                continue;
+            };
+            let remember = remembered.entry(reference.id.clone()).or_default();
+            remember.keep = remember.keep.max(*count);
+            remember.keys.extend(key.clone().filter(|key| !remember.keys.contains(key)));
+            let defined =
+                by_id.get(reference.id.as_str()).map_or(&[][..], |target| &target.names.defined);
+            let wanted = authored.names.placeholders.iter().filter_map(|(name, _)| {
+                name.strip_prefix("seen.").or(defined.contains(name).then_some(name))
+            });
+            remember.captures.extend(wanted.map(String::from));
+        }
+    }
+    let mut sound = sound.into_iter();
+    rules.retain(|_| sound.next().unwrap_or(true));
+    for Authored { rule, .. } in rules {
+        rule.remember = remembered.remove(&rule.id);
+        rule.expected = expected.contains(&rule.id);
+    }
+}
+
+fn check_names(
+    authored: &Authored,
+    by_id: &BTreeMap<&str, &Authored>,
+    problems: &mut Vec<Problem>,
+) {
+    let Authored { document, names, .. } = authored;
+    let mut known: Vec<&str> =
+        BUILT_IN.iter().copied().chain(names.defined.iter().map(String::as_str)).collect();
+    for reference in &names.rules {
+        match by_id.get(reference.id.as_str()) {
+            Some(target) if reference.seen.is_some() => {
+                known.extend(target.names.defined.iter().map(String::as_str))
+            }
+            Some(_) => {}
+            None => {
+                let hint = suggest(&reference.id, by_id.keys().copied())
+                    .unwrap_or_else(|| "add an `observe` rule with this id".into());
+                problems.push(
+                    document
+                        .error(
+                            &reference.place,
+                            "unknown-rule",
+                            format!("there is no rule `{}`", reference.id),
+                        )
+                        .hint(hint),
+                );
+            }
+        }
+    }
+    let remembers = names.rules.iter().any(|reference| reference.seen.is_some());
+    for (written, place) in &names.placeholders {
+        let name = written.strip_prefix("seen.").filter(|_| remembers).unwrap_or(written);
+        let field = name.split('.').next().unwrap_or(name);
+        if !known.contains(&name) && !events::all_fields().any(|known| known == field) {
+            let hint = suggest(name, known.iter().copied())
+                .or_else(|| suggest(name, events::all_fields()));
+            let hint = hint.unwrap_or_else(|| {
+                format!("this rule has: {}; `\\{{{{` is a literal", known.join(", "))
+            });
+            let problem = document.error_in(
+                place,
+                written,
+                "unknown-placeholder",
+                format!("unknown placeholder `{written}`"),
+            );
+            problems.push(problem.hint(hint));
+        }
+    }
+}
+
+fn check_size(
+    Authored { rule, document, place, .. }: &Authored,
+    budget: usize,
+    problems: &mut Vec<Problem>,
+) {
+    let Some(message) = rule
+        .message
+        .as_ref()
+        .filter(|_| !matches!(rule.action, Action::Block(_)) && !document.is_pack())
+    else {
+        return;
+    };
+    let fixed = Template::render(&message.template, |_| String::new());
+    // `budget: 0` is a way to switch advice off.
+    if budget == 0 || message.cost(&fixed).alone <= budget && fixed.len() <= MAX_CHARACTERS {
+        return;
+    }
+    let (tokens, characters) = (tokens::count(&fixed), fixed.encode_utf16().count());
+    let text = match () {
+        () if characters > MAX_CHARACTERS => {
+            format!("it has {characters} characters, and clients deliver {MAX_CHARACTERS}")
+        }
+        () if tokens > budget => format!("it takes {tokens} tokens, and the budget is {budget}"),
+        () => return,
+    };
+    let problem = document.key_error(
+        &place.at("message"),
+        "over-budget",
+        format!("this message can never be delivered: {text}"),
+    );
+    problems.push(problem.hint("shorten it and point to a file, or raise `budget`".to_owned()));
+}

@@ -1,0 +1,175 @@
+//! The literals that a call must hold for a rule to match it.
+//!
+//! The engine shows the automaton a call's text and, between the marks below, its event, tool,
+//! programs, words and kinds of file access. A rule is indexed by the rarest literals it needs.
+
+use super::model::{Globs, Matcher, Phrase, Rule, Test};
+use crate::base::pattern::{Glob, Needs, fold};
+use crate::shell::Touch;
+use std::collections::HashMap;
+
+pub const EVENT: &str = "\u{1}";
+pub const TOOL: &str = "\u{2}";
+pub const PROGRAM: &str = "\u{3}";
+pub const WORD: &str = "\u{4}";
+pub const TRAIT: &str = "\u{5}";
+pub const END: &str = "\u{6}";
+
+/// Traits of a call: an unknown part, a command in a construct, a script from other commands,
+/// added text, and a path that stands for many.
+pub const UNKNOWN: &str = "?";
+pub const INSIDE: &str = "(";
+pub const SCRIPT: &str = "|";
+pub const CONTENT: &str = "+";
+pub const WILD: &str = "*";
+
+/// Longer literals are cut, which keeps the automaton small.
+const MAX_LITERAL: usize = 16;
+/// How many of a rule's requirements are checked before the rule is decoded.
+const MAX_CLAUSES: usize = 4;
+
+pub fn touch_trait(touch: Touch) -> &'static str {
+    ["r", "w", "d"][touch as usize]
+}
+
+fn marked(mark: &str, text: &str) -> String {
+    [mark, &fold(text), END].concat()
+}
+
+fn one(mark: &str, text: &str) -> Needs {
+    vec![vec![marked(mark, text)]]
+}
+
+fn glob_needs(mark: &str, glob: &Glob) -> Needs {
+    match glob {
+        Glob::Exact(text) => one(mark, text),
+        Glob::Stars(pieces) if !pieces[0].is_empty() => {
+            vec![vec![[mark, &fold(&pieces[0])].concat()]]
+        }
+        other => other.needs(),
+    }
+}
+
+/// What is needed when any one of `choices` is enough: from each, its first and its last clause.
+fn either(choices: impl IntoIterator<Item = Needs>) -> Needs {
+    let (mut firsts, mut lasts) = (Vec::new(), Vec::new());
+    let mut choices: Vec<Needs> = choices.into_iter().collect();
+    if choices.len() == 1 {
+        return choices.remove(0);
+    }
+    for needs in &choices {
+        let (Some(first), Some(last)) = (needs.first(), needs.last()) else { return Needs::new() };
+        firsts.extend_from_slice(first);
+        lasts.extend_from_slice(last);
+    }
+    let shortest = |any: &&Vec<String>| any.iter().map(String::len).min();
+    let longest = choices
+        .iter()
+        .flat_map(|needs| needs.iter().max_by_key(shortest))
+        .flatten()
+        .cloned()
+        .collect();
+    vec![firsts, longest, lasts]
+}
+
+fn globs_needs(mark: &str, globs: &Globs) -> Needs {
+    if globs.0.first().is_some_and(|(adds, _)| !adds) {
+        return Needs::new();
+    }
+    either(globs.0.iter().filter(|(adds, _)| *adds).map(|(_, glob)| glob_needs(mark, glob)))
+}
+
+fn flag_needs(flag: &Glob) -> Needs {
+    match flag {
+        // `-rf` is also matched by `-r -f`.
+        Glob::Exact(name) if name.len() > 2 && !name.starts_with("--") => Needs::new(),
+        _ => glob_needs(WORD, flag),
+    }
+}
+
+fn phrase_needs(phrase: &Phrase) -> Needs {
+    let word = |(index, glob): (usize, &Glob)| match glob {
+        _ if index == 0 => glob_needs(PROGRAM, glob),
+        Glob::Exact(name) if name.starts_with('-') => flag_needs(glob),
+        _ => glob_needs(WORD, glob),
+    };
+    phrase.iter().enumerate().flat_map(word).collect()
+}
+
+fn matcher_needs(matcher: &Matcher) -> Needs {
+    let needs = |test: &Test| match test {
+        Test::Tool(globs) => globs_needs(TOOL, globs),
+        Test::Command(phrases) | Test::Via(phrases) => either(phrases.iter().map(phrase_needs)),
+        Test::Flags(flags) => either(flags.iter().map(flag_needs)),
+        Test::Option(name, _) => one(WORD, name),
+        Test::Args(globs) => globs_needs(WORD, globs),
+        Test::Assigns(name, _) => one(WORD, name),
+        Test::Unknown(_) => one(TRAIT, UNKNOWN),
+        Test::Inside(_) => one(TRAIT, INSIDE),
+        Test::Contains(texts) => either(texts.iter().map(|text| Glob::Exact(text.clone()).needs())),
+        Test::Regex(patterns) => either(patterns.iter().map(|pattern| pattern.needs.clone())),
+        Test::Content(_) => one(TRAIT, CONTENT),
+        Test::Path(touch, test) => {
+            let mut names =
+                test.globs.as_ref().and_then(|globs| globs.needs()).map(either).unwrap_or_default();
+            names.iter_mut().for_each(|any| any.push(marked(TRAIT, WILD)));
+            let unknown =
+                if test.unknown == Some(true) { one(TRAIT, UNKNOWN) } else { Needs::new() };
+            [one(TRAIT, touch_trait(*touch)), unknown, names].concat()
+        }
+        Test::All(inner) => inner.iter().flat_map(matcher_needs).collect(),
+        Test::Related(super::model::Relation::ScriptFrom, inner) => {
+            [either(inner.iter().map(matcher_needs)), one(TRAIT, SCRIPT)].concat()
+        }
+        Test::Any(inner) | Test::Related(_, inner) => either(inner.iter().map(matcher_needs)),
+        _ => Needs::new(),
+    };
+    matcher.checks.iter().flat_map(|check| needs(&check.test)).collect()
+}
+
+/// Whether anything but its event keeps a rule from being tried on every call.
+pub fn has_literal(rule: &Rule) -> bool {
+    !matcher_needs(&rule.matcher).is_empty()
+}
+
+/// For each rule, lists of literals of which a call must hold one each, rarest list first.
+pub fn select<'r>(rules: impl Iterator<Item = &'r Rule>) -> Vec<Vec<Vec<Vec<u8>>>> {
+    let clauses = |rule: &Rule| {
+        let cut = |any: &[String], from_end: bool| {
+            let start = |literal: &String| {
+                if from_end { literal.len().saturating_sub(MAX_LITERAL) } else { 0 }
+            };
+            let mut cut: Vec<Vec<u8>> = any
+                .iter()
+                .map(|literal| literal.bytes().skip(start(literal)).take(MAX_LITERAL).collect())
+                .collect();
+            cut.sort();
+            cut.dedup();
+            cut
+        };
+        let events: Vec<String> = rule.events.iter().map(|event| marked(EVENT, event)).collect();
+        let mut all: Vec<_> = matcher_needs(&rule.matcher)
+            .iter()
+            .flat_map(|any| [cut(any, false), cut(any, true)])
+            .collect();
+        all.sort();
+        all.dedup();
+        (all, cut(&events, true))
+    };
+    let rules: Vec<_> = rules.map(clauses).collect();
+    let mut uses: HashMap<&[u8], usize> = HashMap::new();
+    for literal in rules.iter().flat_map(|(clauses, _)| clauses).flatten() {
+        *uses.entry(literal).or_default() += 1;
+    }
+    // A literal is common if many rules need it, or if it is so short that most text holds it.
+    let commonness = |literal: &Vec<u8>| {
+        uses[literal.as_slice()]
+            << if literal[0] < b' ' { 0 } else { 3 * 5_usize.saturating_sub(literal.len()) }
+    };
+    let best = |(clauses, events): &(Vec<Vec<Vec<u8>>>, Vec<Vec<u8>>)| {
+        let mut clauses = clauses.clone();
+        clauses.sort_by_cached_key(|any| any.iter().map(commonness).max());
+        clauses.into_iter().take(MAX_CLAUSES).chain([events.clone()]).collect()
+    };
+    rules.iter().map(best).collect()
+}

@@ -1,0 +1,311 @@
+//! Compiles a matcher: its keys become checks, ordered so that facts are read last.
+
+use super::builder::Builder;
+use super::model::{Check, Matcher, Phrase, Relation, Test, ValueTest};
+use crate::base::list::List;
+use crate::base::pattern::Glob;
+use crate::base::{path, text};
+use crate::shell::Touch;
+use crate::source::vars::as_text;
+use crate::source::{self, FieldTest, Place, Short, Step};
+use serde_json::Value;
+
+/// When a check is tried. One that reads a placeholder comes after all that are cheaper.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Words,
+    Text,
+    Paths,
+    Facts,
+    Let,
+    Program,
+    Rate,
+    Optional,
+}
+
+fn rank(test: &Test) -> Rank {
+    let checks = test.children().iter().flat_map(|inner| &inner.checks);
+    let inner = checks
+        .map(|check| rank(&check.test))
+        .filter(|rank| *rank != Rank::Let)
+        .max()
+        .unwrap_or(Rank::Words);
+    match test {
+        Test::Args(_)
+        | Test::Contains(_)
+        | Test::Regex(_)
+        | Test::Content(_)
+        | Test::Field(..)
+        | Test::Env(..) => Rank::Text,
+        Test::Path(_, test) if !test.needs_git() => Rank::Paths,
+        Test::Path(..)
+        | Test::Which(_)
+        | Test::Exists(_)
+        | Test::Git(_)
+        | Test::Files(_)
+        | Test::Seen(_) => Rank::Facts,
+        Test::Let(..) => Rank::Let,
+        Test::Fails(..) => Rank::Program,
+        Test::Rate(_) => Rank::Rate,
+        Test::Optional(_) => Rank::Optional,
+        Test::Related(..) => inner.max(Rank::Text),
+        _ => inner.min(Rank::Rate),
+    }
+}
+
+impl Matcher {
+    pub(super) fn new(mut checks: Vec<Check>) -> Matcher {
+        checks.sort_by_key(|check| rank(&check.test));
+        let confines = |check: &Check| match &check.test {
+            // One branch that is not about commands lets the rule reach other tools.
+            Test::Any(branches) => {
+                !branches.is_empty() && branches.iter().all(|branch| branch.shell_only)
+            }
+            Test::Optional(_) => false,
+            test => test.is_about_command() || test.children().iter().any(|inner| inner.shell_only),
+        };
+        let about = |check: &Check| {
+            check.test.is_about_command()
+                || check.test.children().iter().any(|inner| inner.about_commands)
+        };
+        Matcher {
+            shell_only: checks.iter().any(confines),
+            about_commands: checks.iter().any(about),
+            checks,
+        }
+    }
+}
+
+/// A value on one line, as YAML's flow style has it.
+fn flow(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", items.iter().take(12).map(flow).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(map) => format!(
+            "{{{}}}",
+            map.iter()
+                .map(|(key, value)| format!("{key}: {}", flow(value)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        ),
+        other => as_text(other),
+    }
+}
+
+/// The words of a `command` entry. A path in it stands for the program's name.
+pub(super) fn phrase(entry: &str) -> Result<Phrase, String> {
+    let mut words = entry.split_whitespace();
+    let program = words.next().ok_or("it is empty")?;
+    if let Some(operator) =
+        entry.split_whitespace().find(|word| ["|", "&&", "||", ";", ">", ">>"].contains(word))
+    {
+        return Err(format!(
+            "`{operator}` is not part of a command; use `piped_to`, `anywhere` or `writes`"
+        ));
+    }
+    [path::split(program).1.trim_end_matches(".exe")]
+        .into_iter()
+        .chain(words)
+        .map(Glob::new)
+        .collect()
+}
+
+fn flag(name: &str) -> Result<Glob, String> {
+    match name {
+        _ if !name.starts_with('-') => {
+            Err(format!("write `{name}` with its dashes, or move it to `args`"))
+        }
+        _ if name.contains(['=', ' ']) => {
+            Err("give one flag without a value; `options` tests values".into())
+        }
+        _ => Glob::new(name),
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn matcher(&mut self, source: &source::Matcher, at: &Place) -> Matcher {
+        self.require_values(at);
+        let mut checks = Vec::new();
+        self.command_keys(source, at, &mut checks);
+        self.key(&source.contains, at, "contains", &mut checks, |_, texts, _| {
+            Test::Contains(texts.to_vec())
+        });
+        self.key(&source.regex, at, "regex", &mut checks, |b, texts, at| {
+            Test::Regex(b.patterns(texts, at))
+        });
+        self.key(&source.content, at, "content", &mut checks, |b, texts, at| {
+            Test::Content(b.patterns(texts, at))
+        });
+        for (name, test) in source.field.iter().flatten() {
+            let at = at.at("field").at(name.as_str());
+            let test = Test::Field(name.clone(), self.value_test(test, &at).into());
+            checks.push(self.check(&at, 2, test));
+        }
+        for (touch, key, paths) in [
+            (Touch::Reads, "reads", &source.reads),
+            (Touch::Writes, "writes", &source.writes),
+            (Touch::Deletes, "deletes", &source.deletes),
+        ] {
+            self.key(paths, at, key, &mut checks, |b, paths, at| {
+                Test::Path(touch, b.paths(paths, at).into())
+            });
+        }
+        self.fact_keys(source, at, &mut checks);
+        for (name, text) in source.define.iter().flatten() {
+            let at = at.at("let").at(name.as_str());
+            self.define(&[name]);
+            let test = Test::Let(name.clone(), self.template(text, &at));
+            checks.push(self.check(&at, 2, test));
+        }
+        self.key(&source.all, at, "all", &mut checks, |b, inner, at| {
+            let mut inner = b.matchers(inner, at);
+            inner.sort_by_key(|matcher| {
+                matcher.checks.iter().any(|check| rank(&check.test) > Rank::Text)
+            });
+            Test::All(inner)
+        });
+        self.key(&source.any, at, "any", &mut checks, |b, inner, at| {
+            Test::Any(b.matchers(inner, at))
+        });
+        self.key(&source.not, at, "not", &mut checks, |b, inner, at| {
+            Test::Not(b.matchers(inner, at))
+        });
+        self.key(&source.optional, at, "optional", &mut checks, |b, inner, at| {
+            Test::Optional(b.matchers(inner, at))
+        });
+        Matcher::new(checks)
+    }
+
+    fn command_keys(&mut self, source: &source::Matcher, at: &Place, checks: &mut Vec<Check>) {
+        self.key(&source.tool, at, "tool", checks, |b, globs, at| Test::Tool(b.globs(globs, at)));
+        self.key(&source.agent, at, "agent", checks, |b, globs, at| {
+            Test::Agent(b.globs(globs, at))
+        });
+        self.key(&source.command, at, "command", checks, |b, entries, at| {
+            Test::Command(b.each(entries, at, "command", phrase))
+        });
+        self.key(&source.via, at, "via", checks, |b, entries, at| {
+            Test::Via(b.each(entries, at, "command", phrase))
+        });
+        self.key(&source.flags, at, "flags", checks, |b, names, at| {
+            Test::Flags(b.each(names, at, "flag", flag))
+        });
+        self.key(&source.args, at, "args", checks, |b, globs, at| Test::Args(b.globs(globs, at)));
+        for (key, entries) in [("options", &source.options), ("assigns", &source.assigns)] {
+            for (name, globs) in entries.iter().flatten() {
+                let at = at.at(key).at(name.as_str());
+                if key == "options" && !name.starts_with('-') {
+                    self.key_error(
+                        &at,
+                        "bad-pattern",
+                        format!("`{name}` is not an option"),
+                        "write it with its dashes",
+                    );
+                }
+                self.define(&["value"]);
+                let (name, globs) = (name.clone(), self.globs(globs, &at));
+                checks.push(self.check(
+                    &at,
+                    2,
+                    if key == "options" {
+                        Test::Option(name, globs)
+                    } else {
+                        Test::Assigns(name, globs)
+                    },
+                ));
+            }
+        }
+        self.key(&source.unknown, at, "unknown", checks, |_, parts, _| {
+            Test::Unknown(parts.to_vec())
+        });
+        self.key(&source.inside, at, "inside", checks, |_, places, _| {
+            Test::Inside(places.to_vec())
+        });
+        for (relation, key, inner) in [
+            (Relation::PipedTo, "piped_to", &source.piped_to),
+            (Relation::PipedFrom, "piped_from", &source.piped_from),
+            (Relation::ScriptFrom, "script_from", &source.script_from),
+            (Relation::Anywhere, "anywhere", &source.anywhere),
+        ] {
+            self.key(inner, at, key, checks, |b, inner, at| {
+                Test::Related(relation, b.matchers(inner, at))
+            });
+        }
+    }
+
+    /// A key with nothing after it would be dropped, and the rule would match too much.
+    pub(super) fn require_values(&mut self, at: &Place) {
+        let keys = self.raw_at(at).and_then(Value::as_object).into_iter().flatten();
+        let empty: Vec<String> =
+            keys.filter(|(_, value)| value.is_null()).map(|(key, _)| key.clone()).collect();
+        for key in empty {
+            self.key_error(
+                &at.at(key.as_str()),
+                "bad-value",
+                format!("`{key}` has no value"),
+                "give it one, or remove it",
+            );
+        }
+    }
+
+    /// Adds the check for `key`, if the matcher at `at` has that key.
+    pub(super) fn key<T>(
+        &mut self,
+        value: &Option<T>,
+        at: &Place,
+        key: &str,
+        checks: &mut Vec<Check>,
+        build: impl FnOnce(&mut Self, &T, &Place) -> Test,
+    ) {
+        if let Some(value) = value {
+            let at = at.at(key);
+            let test = build(self, value, &at);
+            checks.push(self.check(&at, 1, test));
+        }
+    }
+
+    /// Labels `test` with the last `keys` keys of `at` and the value there.
+    pub(super) fn check(&self, at: &Place, keys: usize, test: Test) -> Check {
+        let names = at.0[at.0.len() - keys..]
+            .iter()
+            .map(|step| if let Step::Key(key) = step { format!("{key}: ") } else { String::new() });
+        let label = names.collect::<String>() + &self.raw_at(at).map(flow).unwrap_or_default();
+        Check { label: text::one_line(&label, 70), test }
+    }
+
+    fn matchers(&mut self, sources: &List<source::Matcher>, at: &Place) -> Vec<Matcher> {
+        sources
+            .iter()
+            .enumerate()
+            .map(|(index, source)| self.matcher(source, &at.at(index)))
+            .collect()
+    }
+
+    pub(super) fn value_test(&mut self, source: &Short<Value, FieldTest>, at: &Place) -> ValueTest {
+        let values = |value: &Value| {
+            value
+                .as_array()
+                .map_or_else(|| vec![as_text(value)], |items| items.iter().map(as_text).collect())
+        };
+        match source {
+            Short::Short(value) => {
+                ValueTest { equals: Some(values(value)), ..ValueTest::default() }
+            }
+            Short::Long(test) => {
+                self.require_values(at);
+                ValueTest {
+                    equals: test.equals.as_ref().map(values),
+                    glob: test.glob.as_ref().map(|globs| self.globs(globs, &at.at("glob"))),
+                    contains: test.contains.as_ref().map(|texts| texts.to_vec()),
+                    regex: test
+                        .regex
+                        .as_ref()
+                        .map(|sources| self.patterns(sources, &at.at("regex"))),
+                    missing: test.missing,
+                    bounds: [test.gt, test.gte, test.lt, test.lte],
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Rule values to one compiled program: automaton, token counts, cache.
+//!
+//! [`compile`] checks rule files and gives [`Compiled`], which keeps their sources for the tools
+//! that speak to authors. [`Compiled::image`] flattens it to the [`Image`] that the engine runs
+//! and that [`cache::load`] maps from disk.
+
+mod automaton;
+mod builder;
+pub mod cache;
+mod facts;
+mod hooks;
+mod image;
+mod last_good;
+mod layers;
+mod link;
+pub mod literals;
+mod matcher;
+pub mod model;
+mod paths;
+mod programs;
+mod rule;
+pub mod template;
+pub mod tokens;
+pub mod trust;
+
+pub use automaton::Scanner;
+pub use image::{Image, Summary};
+
+use crate::base::pattern::Pattern;
+use crate::shell::Description;
+use crate::source::{Document, Example, Place, Problem, Project, RuleFile};
+use model::Rule;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Rule files after checking. Entries with mistakes are left out.
+#[derive(Default)]
+pub struct Compiled {
+    /// The active rules and hooks, in the order in which they run.
+    pub rules: Vec<Authored>,
+    /// The rules that `disable` switched off.
+    pub disabled: Vec<Authored>,
+    pub problems: Vec<Problem>,
+    pub documents: Vec<Rc<Document>>,
+    /// For each document, the lints that it allows.
+    pub allowed: Vec<Vec<String>>,
+    /// The packs in use.
+    pub packs: Vec<String>,
+    pub summary: Summary,
+    /// The rules with mistakes, which others may still name.
+    broken: Vec<Authored>,
+    programs: BTreeMap<String, Description>,
+    masks: Vec<Pattern>,
+}
+
+/// A compiled rule with what its author wrote.
+pub struct Authored {
+    pub rule: Rule,
+    pub document: Rc<Document>,
+    pub place: Place,
+    /// Its source, with `vars` put in.
+    pub raw: Value,
+    /// Each example, where it stands, and whether it must match.
+    pub examples: Vec<(Example, Place, bool)>,
+    /// The lints that are allowed for it.
+    pub allow: Vec<String>,
+    names: builder::Names,
+}
+
+/// Compiles the user's and the project's files with the packs that they use.
+pub fn compile(project: &Project, files: Vec<RuleFile>) -> Compiled {
+    let mut compiled = layers::combine(files);
+    link::link(&mut compiled);
+    // The sort is stable, so ties keep their load order.
+    compiled
+        .rules
+        .sort_by_key(|Authored { rule, .. }| (rule.phase(), rule.priority, rule.hook().is_some()));
+    compiled.problems.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
+    compiled.problems.dedup_by(|a, b| {
+        (&a.file, a.line, a.column, &a.message) == (&b.file, b.line, b.column, &b.message)
+    });
+    compiled.summary.project = project.clone();
+    compiled.summary.digest = trust::digest(&compiled.rules);
+    compiled
+}
+
+impl Compiled {
+    /// The mistakes, without the warnings.
+    pub fn errors(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| problem.error)
+    }
+}

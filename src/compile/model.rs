@@ -1,0 +1,272 @@
+//! Rules as the engine runs them. Unlike their source, these cannot be invalid.
+
+pub use super::paths::{PathGlobs, PathTest, Views};
+use super::template::{Message, Template};
+use crate::base::pattern::{Glob, Pattern};
+use crate::shell::{Inside, Touch};
+use crate::source::{Decision, Phase, Scope, Unknown};
+use serde::{Deserialize, Serialize};
+
+/// A rule, or one hook program.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub id: String,
+    /// Whether it comes from the user's files or their packs, which a project cannot loosen.
+    pub user: bool,
+    /// Whether it is skipped until the project is trusted.
+    pub needs_trust: bool,
+    pub events: Vec<String>,
+    pub priority: i64,
+    pub trial: bool,
+    pub repeat: Repeat,
+    pub matcher: Matcher,
+    /// Whether the matcher can differ from one command of a call to the next.
+    pub per_command: bool,
+    pub action: Action,
+    pub message: Option<Message>,
+    pub expects: Option<String>,
+    /// Whether some advice `expects` it, so that its matches are logged.
+    pub expected: bool,
+    pub remember: Option<Remember>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Action {
+    Modify(Rewrite),
+    Block(Decision),
+    Advise,
+    Observe,
+    Hook(Hook),
+}
+
+impl Rule {
+    pub fn phase(&self) -> Phase {
+        match &self.action {
+            Action::Modify(_) => Phase::Modify,
+            Action::Hook(hook) if hook.background => Phase::Observe,
+            Action::Block(_) | Action::Hook(_) => Phase::Block,
+            Action::Advise => Phase::Advise,
+            Action::Observe => Phase::Observe,
+        }
+    }
+
+    pub fn hook(&self) -> Option<&Hook> {
+        if let Action::Hook(hook) = &self.action { Some(hook) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Repeat {
+    Always,
+    Once,
+    /// At most once in so many milliseconds.
+    Every(u64),
+}
+
+/// What to store of a match, because a `seen` asks for it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Remember {
+    pub keys: Vec<Template>,
+    pub captures: Vec<String>,
+    /// The highest `count` that is asked for.
+    pub keep: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rewrite {
+    pub fields: Vec<SetField>,
+    pub replace: Option<Vec<Template>>,
+    pub append: Vec<Template>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SetField {
+    pub name: String,
+    pub only_if_missing: bool,
+    /// The value as JSON.
+    pub json: String,
+    /// The value, if it is text with placeholders.
+    pub template: Option<Template>,
+}
+
+/// An existing hook program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hook {
+    pub command: String,
+    pub args: Option<Vec<String>>,
+    pub shell: Option<String>,
+    pub timeout_ms: u64,
+    pub background: bool,
+    pub can_block: bool,
+    pub block_on_failure: bool,
+    pub plugin_root: String,
+}
+
+/// Checks that must all hold, cheapest first.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Matcher {
+    pub checks: Vec<Check>,
+    /// Whether it is confined to shell calls.
+    pub shell_only: bool,
+    /// Whether any key in it is about commands, so that its text is one command's.
+    pub about_commands: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Check {
+    /// How it was written, to say which condition decided.
+    pub label: String,
+    pub test: Test,
+}
+
+/// One key of a matcher.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Test {
+    Tool(Globs),
+    Agent(Globs),
+    Command(Vec<Phrase>),
+    Via(Vec<Phrase>),
+    Flags(Vec<Glob>),
+    Option(String, Globs),
+    Args(Globs),
+    Assigns(String, Globs),
+    Unknown(Vec<Unknown>),
+    Inside(Vec<Inside>),
+    Related(Relation, Vec<Matcher>),
+    Contains(Vec<String>),
+    Regex(Vec<Pattern>),
+    Content(Vec<Pattern>),
+    Field(String, Box<ValueTest>),
+    Env(String, Box<ValueTest>),
+    Which(Vec<String>),
+    Path(Touch, Box<PathTest>),
+    Exists(Vec<Template>),
+    Git(Box<Git>),
+    Files(Box<Files>),
+    Seen(Box<Seen>),
+    Rate(Box<Seen>),
+    Fails(Vec<Template>, u64),
+    Let(String, Template),
+    All(Vec<Matcher>),
+    Any(Vec<Matcher>),
+    Not(Vec<Matcher>),
+    Optional(Vec<Matcher>),
+}
+
+/// The words of a `command` or `via` entry: a program, then subcommands and flags.
+pub type Phrase = Vec<Glob>;
+
+/// Which other commands a matcher is tried against.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Relation {
+    PipedTo,
+    PipedFrom,
+    ScriptFrom,
+    Anywhere,
+}
+
+/// Globs on text, each marked as adding or taking out. The last that matches decides.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Globs(pub Vec<(bool, Glob)>);
+
+impl Globs {
+    pub fn matches(&self, text: &str) -> bool {
+        let last = self.0.iter().rev().find(|(_, glob)| glob.matches(text));
+        last.map_or(self.0.first().is_some_and(|(adds, _)| !adds), |(adds, _)| *adds)
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ValueTest {
+    /// The accepted values, as text.
+    pub equals: Option<Vec<String>>,
+    pub glob: Option<Globs>,
+    pub contains: Option<Vec<String>>,
+    pub regex: Option<Vec<Pattern>>,
+    pub missing: Option<bool>,
+    /// `gt`, `gte`, `lt` and `lte`.
+    pub bounds: [Option<f64>; 4],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Git {
+    pub branch: Option<Globs>,
+    pub default_branch: Option<bool>,
+    pub dirty: Option<bool>,
+    pub worktree: Option<bool>,
+    /// The least and the most commits.
+    pub behind: Option<(u64, u64)>,
+    pub tracked: Option<bool>,
+    pub ignored: Option<bool>,
+    pub path: Option<Template>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Files {
+    pub changes: Vec<Changes>,
+    pub globs: Vec<Template>,
+    pub only: Option<PathGlobs>,
+    pub map: Vec<Template>,
+    pub containing: Option<Pattern>,
+    pub unless_in: Option<Template>,
+    pub name: String,
+}
+
+/// A list of files that git gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Changes {
+    Changed,
+    Staged,
+    Unpushed,
+    Tracked,
+}
+
+/// A question to memory, for `seen` and `rate`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Seen {
+    pub rule: String,
+    pub since: Vec<String>,
+    pub within_ms: Option<u64>,
+    pub count: u32,
+    pub key: Option<Template>,
+    pub scope: Scope,
+}
+
+impl Test {
+    pub fn children(&self) -> &[Matcher] {
+        match self {
+            Test::Related(_, inner)
+            | Test::All(inner)
+            | Test::Any(inner)
+            | Test::Not(inner)
+            | Test::Optional(inner) => inner,
+            _ => &[],
+        }
+    }
+
+    /// Whether the key itself speaks of a command.
+    pub fn is_about_command(&self) -> bool {
+        use Test::{Args, Assigns, Command, Flags, Inside, Option, Related, Unknown, Via};
+        matches!(
+            self,
+            Command(_)
+                | Via(_)
+                | Flags(_)
+                | Option(..)
+                | Args(_)
+                | Assigns(..)
+                | Unknown(_)
+                | Inside(_)
+                | Related(..)
+        )
+    }
+}
+
+impl Matcher {
+    /// Whether `found` holds for any test in it, at any depth.
+    pub fn has(&self, found: &mut dyn FnMut(&Test) -> bool) -> bool {
+        self.checks.iter().any(|check| {
+            found(&check.test) || check.test.children().iter().any(|inner| inner.has(found))
+        })
+    }
+}

@@ -1,0 +1,186 @@
+//! Compiles `reads`, `writes` and `deletes`.
+
+use super::builder::Builder;
+use crate::base::list::List;
+use crate::base::path;
+use crate::base::pattern::{Needs, Pattern};
+use crate::source::{self, Place, Short, Zone};
+use serde::{Deserialize, Serialize};
+
+/// Tests that one path must pass.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct PathTest {
+    pub globs: Option<PathGlobs>,
+    pub within: Option<Vec<Zone>>,
+    pub covers: Option<Vec<Zone>>,
+    pub recursive: Option<bool>,
+    pub globbed: Option<bool>,
+    pub unknown: Option<bool>,
+    pub exists: Option<bool>,
+    pub tracked: Option<bool>,
+    pub ignored: Option<bool>,
+    pub unsaved: Option<bool>,
+    pub lines: Option<u64>,
+    pub not: Vec<PathTest>,
+}
+
+impl PathTest {
+    pub fn needs_git(&self) -> bool {
+        self.tracked.or(self.ignored).or(self.unsaved).is_some()
+            || self.not.iter().any(PathTest::needs_git)
+    }
+}
+
+/// Gitignore-style globs. The last that matches decides.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PathGlobs(Vec<PathGlob>);
+
+#[derive(Debug, Serialize, Deserialize)]
+struct PathGlob {
+    adds: bool,
+    anchor: Anchor,
+    /// The folders before its first wildcard.
+    fixed: String,
+    /// Whether `fixed` says all there is to say about which folders hold matches.
+    whole: bool,
+    pattern: Pattern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Anchor {
+    /// A name at any depth, inside the checkout or outside.
+    Anywhere,
+    Checkout,
+    /// `/x`: the checkout's root for a path inside it, and otherwise the file system's.
+    Either,
+    Home,
+    Root,
+}
+
+/// A path as each kind of glob sees it.
+pub struct Views<'a> {
+    pub absolute: &'a str,
+    pub in_checkout: Option<&'a str>,
+    pub in_home: Option<&'a str>,
+}
+
+impl PathGlob {
+    fn new(source: &str) -> Result<PathGlob, String> {
+        let (adds, glob) = source.strip_prefix('!').map_or((true, source), |rest| (false, rest));
+        let glob = glob.trim_end_matches('/');
+        let starts = [
+            ("//", Anchor::Root),
+            ("~/", Anchor::Home),
+            ("./", Anchor::Checkout),
+            ("/", Anchor::Either),
+            ("**/", Anchor::Anywhere),
+        ];
+        let implied = (if glob.contains('/') { Anchor::Checkout } else { Anchor::Anywhere }, glob);
+        let (anchor, glob) = starts
+            .iter()
+            .find_map(|(start, anchor)| Some((*anchor, glob.strip_prefix(start)?)))
+            .unwrap_or(implied);
+        if glob.is_empty() {
+            return Err("it is empty; `**` matches every path".into());
+        }
+        let pattern = Pattern::glob(
+            &if anchor == Anchor::Anywhere { format!("**/{glob}") } else { glob.into() },
+            true,
+        )?;
+        let plain = glob.replace('{', "*");
+        let (fixed, rest) = path::split_glob(&plain);
+        Ok(PathGlob {
+            adds,
+            anchor,
+            fixed: fixed.into(),
+            whole: anchor != Anchor::Anywhere && matches!(rest, "" | "*" | "**"),
+            pattern,
+        })
+    }
+
+    fn view<'a>(&self, views: &Views<'a>) -> Option<&'a str> {
+        let absolute = views.absolute.trim_start_matches('/');
+        match self.anchor {
+            Anchor::Anywhere | Anchor::Either => Some(views.in_checkout.unwrap_or(absolute)),
+            Anchor::Checkout => views.in_checkout,
+            Anchor::Home => views.in_home,
+            Anchor::Root => Some(absolute),
+        }
+    }
+}
+
+impl PathGlobs {
+    pub fn matches(&self, views: &Views) -> bool {
+        let last = self.0.iter().rev().find(|glob| {
+            glob.view(views).is_some_and(|path| !path.is_empty() && glob.pattern.is_match(path))
+        });
+        last.map_or(self.0.first().is_some_and(|first| !first.adds), |glob| glob.adds)
+    }
+
+    /// Whether a folder holds matches: `None` if only a look inside it can tell.
+    pub fn lie_below(&self, folder: &Views) -> Option<bool> {
+        let mut answer = Some(false);
+        for glob in self.0.iter().filter(|glob| glob.adds) {
+            let Some(folder) = glob.view(folder) else { continue };
+            let leads_there = folder.is_empty() || path::below(&glob.fixed, folder).is_some();
+            if glob.anchor != Anchor::Anywhere
+                && leads_there
+                && (glob.whole || !glob.fixed.is_empty())
+            {
+                return Some(true);
+            }
+            if !glob.whole
+                && (glob.anchor == Anchor::Anywhere
+                    || glob.fixed.is_empty()
+                    || path::below(folder, &glob.fixed).is_some())
+            {
+                answer = None;
+            }
+        }
+        answer
+    }
+
+    /// The literals of each glob that can add a path, or `None` if they start by taking out.
+    pub fn needs(&self) -> Option<Vec<Needs>> {
+        let adding = self.0.iter().filter(|glob| glob.adds).map(|glob| glob.pattern.needs.clone());
+        self.0.first().is_none_or(|first| first.adds).then(|| adding.collect())
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn path_globs(&mut self, globs: &[String], at: &Place) -> PathGlobs {
+        PathGlobs(self.each(globs, at, "glob", PathGlob::new))
+    }
+
+    pub(super) fn paths(
+        &mut self,
+        source: &Short<List<String>, Box<source::PathTest>>,
+        at: &Place,
+    ) -> PathTest {
+        match source {
+            Short::Short(globs) => {
+                PathTest { globs: Some(self.path_globs(globs, at)), ..PathTest::default() }
+            }
+            Short::Long(test) => self.path_test(test, at),
+        }
+    }
+
+    fn path_test(&mut self, source: &source::PathTest, at: &Place) -> PathTest {
+        self.require_values(at);
+        let not = source.not.iter().flat_map(|tests| tests.iter()).enumerate();
+        PathTest {
+            not: not.map(|(index, test)| self.path_test(test, &at.at("not").at(index))).collect(),
+            globs: source.glob.as_ref().map(|globs| self.path_globs(globs, &at.at("glob"))),
+            within: source.within.as_ref().map(|zones| zones.to_vec()),
+            covers: source.covers.as_ref().map(|zones| zones.to_vec()),
+            recursive: source.recursive,
+            globbed: source.globbed,
+            unknown: source.unknown,
+            exists: source.exists,
+            tracked: source.tracked,
+            ignored: source.ignored,
+            unsaved: source.unsaved,
+            lines: source.lines,
+        }
+    }
+}

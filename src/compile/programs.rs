@@ -1,0 +1,79 @@
+//! Merges `programs:` sections into one table by name and alias.
+
+use crate::shell::Description;
+use crate::source::{Document, Place, Problem};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+/// Descriptions as written. A later file adds to the lists of an earlier one, and replaces the rest.
+#[derive(Clone, Default)]
+pub struct Sections(BTreeMap<String, Map<String, Value>>);
+
+impl Sections {
+    pub fn add(&mut self, document: &Document, section: &Value, problems: &mut Vec<Problem>) {
+        let at = Place::default().at("programs");
+        let Some(entries) =
+            document.read::<Option<Map<String, Value>>>(section.clone(), &at, problems)
+        else {
+            return;
+        };
+        for (names, raw) in entries.typed.into_iter().flatten().filter(|(_, raw)| !raw.is_null()) {
+            let known = problems.len();
+            let entry = document.read::<Description>(raw, &at.at(names.as_str()), problems);
+            let Some(Value::Object(keys)) =
+                entry.filter(|_| problems.len() == known).map(|entry| entry.raw)
+            else {
+                continue;
+            };
+            // One entry may describe several programs: `head, tail: {…}`.
+            for name in names.split(',') {
+                let merged = self
+                    .0
+                    .entry(name.split_whitespace().collect::<Vec<_>>().join(" "))
+                    .or_default();
+                for (key, new) in keys.clone() {
+                    let is_list = matches!(
+                        key.as_str(),
+                        "aliases"
+                            | "options"
+                            | "flags"
+                            | "chdir"
+                            | "script"
+                            | "exec"
+                            | "inert"
+                            | "variables"
+                            | "reads"
+                            | "writes"
+                            | "deletes"
+                    );
+                    let old = merged.shift_remove(&key).filter(|_| is_list);
+                    merged.insert(key, old.map_or(new.clone(), |old| Value::Array(vec![old, new])));
+                }
+            }
+        }
+    }
+
+    /// Every description under its name and under each alias.
+    pub fn table(&self) -> BTreeMap<String, Description> {
+        let mut table: BTreeMap<String, Description> = BTreeMap::new();
+        for (name, keys) in &self.0 {
+            let description =
+                serde_json::from_value(Value::Object(keys.clone())).unwrap_or_default();
+            table.insert(name.clone(), Description { name: name.clone(), ..description });
+        }
+        for name in self.0.keys() {
+            for (end, _) in name.match_indices(' ') {
+                let parent = || Description { name: name[..end].into(), ..Description::default() };
+                table.entry(name[..end].into()).or_insert_with(parent).subcommands = true;
+            }
+        }
+        for name in self.0.keys() {
+            let (description, parent) =
+                (table[name].clone(), name.rfind(' ').map_or("", |end| &name[..=end]));
+            for alias in description.aliases.iter() {
+                table.entry(format!("{parent}{alias}")).or_insert_with(|| description.clone());
+            }
+        }
+        table
+    }
+}

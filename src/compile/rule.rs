@@ -1,0 +1,248 @@
+//! Compiles one entry of `rules:`.
+
+use super::Authored;
+use super::builder::{Builder, Names, qualified};
+use super::model::{Action, Matcher, Repeat, Rewrite, Rule, SetField, Test};
+use super::template::{Message, Template};
+use crate::base::text::suggest;
+use crate::source::events::{self, PRE_TOOL_USE};
+use crate::source::{self, Decision, Document, Entry, Layer, Phase, Place, Problem};
+use serde_json::Value;
+use std::rc::Rc;
+
+pub const DEFAULT_PRIORITY: i64 = 100;
+
+/// The keys that belong to some phases only.
+const PHASE_KEYS: [(&str, &[Phase]); 7] = [
+    ("decision", &[Phase::Block]),
+    ("set", &[Phase::Modify]),
+    ("default", &[Phase::Modify]),
+    ("replace", &[Phase::Modify]),
+    ("append", &[Phase::Modify]),
+    ("expects", &[Phase::Advise]),
+    ("message", &[Phase::Modify, Phase::Block, Phase::Advise]),
+];
+
+/// Compiles the rule at `place`. One with a mistake is returned as an error, for what can still
+/// be checked in it.
+pub fn compile(
+    document: &Rc<Document>,
+    raw: Value,
+    place: Place,
+    problems: &mut Vec<Problem>,
+) -> Option<Result<Authored, Box<Authored>>> {
+    let known = problems.len();
+    let Entry { typed: source, raw } = document.read::<source::Rule>(raw, &place, problems)?;
+    let id = qualified(document.file.layer, source.id.as_deref().unwrap_or(""));
+    let mut builder =
+        Builder { document, problems, place: &place, raw: &raw, id, names: Names::default() };
+    builder.check_keys(&source);
+    let rule = builder.rule(&source);
+    let names = builder.names;
+    let lists = [("match", source.examples.matches), ("miss", source.examples.miss)];
+    let examples = lists.into_iter().flat_map(|(key, list)| {
+        let at = place.at("examples").at(key);
+        list.0
+            .into_iter()
+            .enumerate()
+            .map(move |(index, example)| (example, at.at(index), key == "match"))
+    });
+    let authored = Authored {
+        examples: examples.collect(),
+        rule,
+        document: document.clone(),
+        place,
+        raw,
+        allow: source.allow.0,
+        names,
+    };
+    Some(if problems.len() == known { Ok(authored) } else { Err(authored.into()) })
+}
+
+impl Matcher {
+    /// Whether it can differ from one command of a call to the next.
+    pub(super) fn is_per_command(&self) -> bool {
+        self.about_commands
+            || self.has(&mut |test| {
+                matches!(
+                    test,
+                    Test::Path(..)
+                        | Test::Content(_)
+                        | Test::Exists(_)
+                        | Test::Git(_)
+                        | Test::Files(_)
+                )
+            })
+    }
+}
+
+impl Builder<'_> {
+    fn check_keys(&mut self, source: &source::Rule) {
+        let (at, raw) = (self.place, self.raw);
+        let has = |key: &str| raw.get(key).is_some_and(|value| !value.is_null());
+        let needs_message = matches!(source.phase, Some(Phase::Block | Phase::Advise));
+        let required = [
+            ("id", true, "give the rule a short name, such as `no-force-push`"),
+            ("phase", true, "one of: modify, block, advise, observe"),
+            (
+                "matcher",
+                true,
+                "for example `matcher: {command: git push}`; `{}` matches every call",
+            ),
+            ("message", needs_message, "say what the agent should do instead"),
+        ];
+        for (key, _, hint) in required.into_iter().filter(|(key, needed, _)| *needed && !has(key)) {
+            self.key_error(at, "missing-key", format!("this rule has no `{key}`"), hint);
+        }
+        if source.id.as_ref().is_some_and(|id| !is_id(id)) {
+            self.error(
+                &at.at("id"),
+                "bad-value",
+                "an id is made of letters, digits and `-_.:`",
+                "",
+            );
+        }
+        if needs_message && source.message.as_ref().is_some_and(|message| message.trim().is_empty())
+        {
+            self.key_error(
+                &at.at("message"),
+                "bad-value",
+                "the message is empty",
+                "say what the agent should do instead",
+            );
+        }
+        for (index, event) in source
+            .event
+            .iter()
+            .enumerate()
+            .filter(|(_, event)| !events::names().any(|name| name == *event))
+        {
+            let hint = suggest(event, events::names())
+                .unwrap_or_else(|| "events have Claude Code's names, such as PostToolUse".into());
+            self.error(
+                &at.at("event").at(index),
+                "bad-value",
+                format!("unknown event `{event}`"),
+                &hint,
+            );
+        }
+        let Some(phase) = source.phase else { return };
+        for (key, phases) in
+            PHASE_KEYS.into_iter().filter(|(key, phases)| has(key) && !phases.contains(&phase))
+        {
+            let hint = format!("remove it, or use `phase: {}`", phases[phases.len() - 1].name());
+            self.key_error(
+                &at.at(key),
+                "wrong-phase",
+                format!("`{key}` does not fit the `{}` phase", phase.name()),
+                &hint,
+            );
+        }
+        if phase == Phase::Modify && !["set", "default", "replace", "append"].into_iter().any(has) {
+            self.error(
+                &at.at("phase"),
+                "missing-key",
+                "this rule changes nothing",
+                "add `set`, `default`, `replace` or `append`",
+            );
+        }
+    }
+
+    fn rule(&mut self, source: &source::Rule) -> Rule {
+        let at = self.place;
+        let matcher = source
+            .matcher
+            .as_ref()
+            .map(|matcher| self.matcher(matcher, &at.at("matcher")))
+            .unwrap_or_default();
+        let runs_program = matcher.has(&mut |test| matches!(test, Test::Fails(..)));
+        let action = match source.phase {
+            Some(Phase::Modify) => Action::Modify(self.rewrite(source, &matcher)),
+            Some(Phase::Block) => Action::Block(source.decision.unwrap_or(Decision::Deny)),
+            Some(Phase::Advise) => Action::Advise,
+            _ => Action::Observe,
+        };
+        let repeat = match source.repeat.as_deref() {
+            None if matches!(action, Action::Advise) && !runs_program => Repeat::Once,
+            None | Some("always") => Repeat::Always,
+            Some("once") => Repeat::Once,
+            Some(text) => Repeat::Every(self.duration(
+                text,
+                &at.at("repeat"),
+                "write always, once, or a duration such as 10m",
+            )),
+        };
+        let template =
+            source.message.as_ref().map(|text| self.template(text.trim(), &at.at("message")));
+        let message = template.map(if matches!(action, Action::Block(_)) {
+            Message::uncounted
+        } else {
+            Message::counted
+        });
+        let layer = self.document.file.layer;
+        Rule {
+            id: self.id.clone(),
+            user: layer == Layer::User,
+            needs_trust: layer == Layer::Project
+                && (runs_program || matches!(action, Action::Modify(_))),
+            events: if source.event.is_empty() {
+                vec![PRE_TOOL_USE.into()]
+            } else {
+                source.event.to_vec()
+            },
+            priority: source.priority.unwrap_or(DEFAULT_PRIORITY),
+            trial: source.trial,
+            repeat,
+            per_command: matcher.is_per_command(),
+            matcher,
+            action,
+            message,
+            expects: source.expects.as_ref().map(|id| self.refer(id, at.at("expects"), None)),
+            expected: false,
+            remember: None,
+        }
+    }
+
+    fn rewrite(&mut self, source: &source::Rule, matcher: &Matcher) -> Rewrite {
+        let at = self.place;
+        let mut fields = Vec::new();
+        for (key, values) in [("set", &source.set), ("default", &source.default)] {
+            for (name, value) in values {
+                let template =
+                    value.as_str().map(|text| self.template(text, &at.at(key).at(name.as_str())));
+                fields.push(SetField {
+                    name: name.clone(),
+                    only_if_missing: key == "default",
+                    json: value.to_string(),
+                    template,
+                });
+            }
+        }
+        if source.replace.is_some() && !matcher.has(&mut |test| matches!(test, Test::Command(_))) {
+            self.key_error(
+                &at.at("replace"),
+                "wrong-phase",
+                "`replace` needs a `command` in the matcher",
+                "it replaces the words that `command` matched",
+            );
+        } else if !source.append.is_empty() && !matcher.about_commands {
+            self.key_error(
+                &at.at("append"),
+                "wrong-phase",
+                "`append` needs a matcher about commands",
+                "add `command`",
+            );
+        }
+        let replace = source.replace.as_ref().map(|entries| {
+            let tight =
+                |entry: &String| Template::new(entry).render(|name| format!("{{{{{name}}}}}"));
+            let joined = entries.iter().map(tight).collect::<Vec<_>>().join(" ");
+            joined.split_whitespace().map(|word| self.template(word, &at.at("replace"))).collect()
+        });
+        Rewrite { fields, replace, append: self.templates(&source.append, &at.at("append")) }
+    }
+}
+
+pub fn is_id(id: &str) -> bool {
+    !id.is_empty() && id.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c))
+}

@@ -1,0 +1,216 @@
+//! Finds a project's rule files and the user's, and notes what would change the result.
+
+use crate::base::checkout::Checkout;
+use crate::base::{dirs, path};
+use serde::{Deserialize, Serialize};
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+/// The largest rule file that is read.
+const MAX_FILE_BYTES: u64 = 16 << 20;
+/// File times advance in ticks of up to this length.
+const TICK: Duration = Duration::from_millis(20);
+
+/// Whose file it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layer {
+    Pack(&'static str),
+    User,
+    Project,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleFile {
+    /// How it is shown: relative to the project, if it belongs to one.
+    pub name: String,
+    pub path: PathBuf,
+    pub layer: Layer,
+    /// Its text, or why that cannot be read.
+    pub text: Result<String, String>,
+}
+
+/// The folders that a set of rules belongs to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Project {
+    /// The root of the checkout; without git, the folder that holds `.hookrules`.
+    pub root: String,
+    /// What all worktrees of the repository share. Trust and memory are kept under it.
+    pub repository: String,
+}
+
+/// The state of one path when the rules were read.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Stamp {
+    path: PathBuf,
+    /// `None` if only its presence matters. A state that no file has makes the stamp stale.
+    state: Option<[i64; 4]>,
+    present: bool,
+}
+
+impl Stamp {
+    /// Stamps a file or folder that is about to be read. An edit in the same tick as the last
+    /// would leave its times unchanged, so this waits for that tick to end.
+    pub fn before_reading(path: &Path) -> Stamp {
+        let found = fs::metadata(path).ok();
+        let mut state = found.as_ref().map(state);
+        if let Some(modified) = found.as_ref().and_then(|found| found.modified().ok()) {
+            let age = modified.elapsed().unwrap_or(Duration::MAX);
+            let whole_seconds = modified
+                .duration_since(SystemTime::UNIX_EPOCH)
+                .is_ok_and(|t| t.subsec_nanos() == 0);
+            std::thread::sleep(TICK.saturating_sub(age));
+            if whole_seconds && age.as_secs() < 2 {
+                state = Some([-1; 4]);
+            }
+        }
+        Stamp { path: path.into(), state, present: found.is_some() }
+    }
+
+    fn presence(path: PathBuf) -> Stamp {
+        Stamp { present: path.exists(), path, state: None }
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        match fs::metadata(&self.path) {
+            Ok(now) => self.present && self.state.is_none_or(|then| then == state(&now)),
+            Err(_) => !self.present,
+        }
+    }
+}
+
+#[cfg(unix)]
+fn state(file: &Metadata) -> [i64; 4] {
+    use std::os::unix::fs::MetadataExt;
+    let nanos = |seconds: i64, nanos: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos);
+    [
+        file.ino() as i64,
+        file.len() as i64,
+        nanos(file.mtime(), file.mtime_nsec()),
+        nanos(file.ctime(), file.ctime_nsec()),
+    ]
+}
+
+#[cfg(not(unix))]
+fn state(file: &Metadata) -> [i64; 4] {
+    let nanos = |time: std::io::Result<SystemTime>| {
+        time.ok()
+            .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+            .map_or(0, |t| t.as_nanos() as i64)
+    };
+    [0, file.len() as i64, nanos(file.modified()), nanos(file.created())]
+}
+
+/// Whether a file in a rules folder is read. Hidden ones belong to editors.
+pub fn is_rule_file(path: &Path) -> bool {
+    let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !hidden
+        && path
+            .extension()
+            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known))
+}
+
+/// The user's rule files, then those of the project around `start`, from its root down.
+pub fn discover(start: &Path, stamps: &mut Vec<Stamp>) -> (Project, Vec<RuleFile>) {
+    let start = real(start);
+    let checkout = Checkout::around(&start);
+    let mut folders = Vec::new();
+    for dir in path::ancestors(&start) {
+        stamps.push(Stamp::presence(Path::new(dir).join(".git")));
+        let rules = Stamp::before_reading(&Path::new(dir).join(".hookrules"));
+        // Without a repository to mark the project's edge, only the nearest folder counts.
+        if rules.present && (checkout.is_some() || folders.is_empty()) {
+            folders.push(dir);
+        }
+        stamps.push(rules);
+        if checkout.as_ref().is_some_and(|checkout| checkout.root == dir) {
+            break;
+        }
+    }
+    let root =
+        checkout.as_ref().map_or(*folders.first().unwrap_or(&&*start), |checkout| &checkout.root);
+    let project = Project {
+        root: root.into(),
+        repository: checkout.as_ref().map_or(root, |c| &c.common).into(),
+    };
+    stamps.push(Stamp::before_reading(&dirs::config()));
+    let mut files = project.read_folder(&dirs::config(), Layer::User, stamps);
+    for dir in folders.iter().rev() {
+        files.extend(project.read_folder(
+            &Path::new(dir).join(".hookrules"),
+            Layer::Project,
+            stamps,
+        ));
+    }
+    (project, files)
+}
+
+impl Project {
+    /// The checkout that holds `dir`, or else `dir` itself.
+    pub fn around(dir: &Path) -> Project {
+        let dir = real(dir);
+        let (root, repository) =
+            Checkout::around(&dir).map_or((dir.clone(), dir), |found| (found.root, found.common));
+        Project { root, repository }
+    }
+
+    /// The rule files in `folder` and below, in name order. A file stands for itself.
+    pub fn read_folder(
+        &self,
+        folder: &Path,
+        layer: Layer,
+        stamps: &mut Vec<Stamp>,
+    ) -> Vec<RuleFile> {
+        let mut files = Vec::new();
+        let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for entry in walk.filter_entry(visible) {
+            let (path, text) = match entry {
+                Ok(entry) if entry.file_type().is_dir() => {
+                    stamps.extend((entry.depth() > 0).then(|| Stamp::before_reading(entry.path())));
+                    continue;
+                }
+                Ok(entry) if entry.depth() == 0 || is_rule_file(entry.path()) => {
+                    stamps.push(Stamp::before_reading(entry.path()));
+                    (entry.path().to_owned(), read(entry.path()))
+                }
+                Err(error)
+                    if error.path().is_some_and(|path| is_rule_file(path) || path.is_dir()) =>
+                {
+                    let path = error.path().unwrap_or(folder).to_owned();
+                    stamps.push(Stamp::before_reading(&path));
+                    (
+                        path,
+                        Err(error
+                            .io_error()
+                            .map_or("a link leads back to it".into(), |cause| cause.to_string())),
+                    )
+                }
+                _ => continue,
+            };
+            let full = path::from_os(&path);
+            let name = path::below(&full, &self.root)
+                .filter(|_| layer == Layer::Project)
+                .unwrap_or(&full)
+                .into();
+            files.push(RuleFile { name, path, layer, text });
+        }
+        files
+    }
+}
+
+fn real(dir: &Path) -> String {
+    path::from_os(fs::canonicalize(dir).unwrap_or_else(|_| dir.into()))
+}
+
+fn read(path: &Path) -> Result<String, String> {
+    match fs::metadata(path) {
+        Ok(file) if !file.is_file() => Err("it is not a regular file".into()),
+        Ok(file) if file.len() > MAX_FILE_BYTES => {
+            Err("it is larger than the limit of 16 MiB".into())
+        }
+        _ => fs::read_to_string(path).map_err(|error| error.to_string()),
+    }
+}

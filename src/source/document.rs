@@ -1,0 +1,208 @@
+//! One parsed rule file, read piece by piece so that one mistake costs one entry.
+
+use super::place::Spans;
+use super::{Layer, Place, Problem, RuleFile, Step, yaml};
+use crate::base::text::{suggest, without_bom};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_path_to_error::Segment;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub struct Document {
+    pub file: RuleFile,
+    pub value: Value,
+    text: Rc<str>,
+    line_starts: Vec<usize>,
+    spans: Spans,
+}
+
+/// A value read as a type of the rule language, as far as its mistakes allow.
+pub struct Entry<T> {
+    pub typed: T,
+    /// What was written, with misspelt keys put right.
+    pub raw: Value,
+}
+
+impl Document {
+    pub fn parse(file: RuleFile, problems: &mut Vec<Problem>) -> Document {
+        let text: Rc<str> = without_bom(file.text.as_deref().unwrap_or("")).into();
+        let parsed = if file.name.ends_with(".json") {
+            yaml::parse_json(&text)
+        } else {
+            yaml::parse_yaml(&text)
+        };
+        let line_starts =
+            [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let document =
+            Document { file, value: parsed.value, text, line_starts, spans: parsed.spans };
+        if let Err(cause) = &document.file.text {
+            problems.push(document.problem_at(
+                0..0,
+                "unreadable",
+                format!("cannot read this file: {cause}"),
+            ));
+        }
+        for (message, at) in parsed.errors {
+            let line = document.text.lines().nth(document.line_of(at) - 1).unwrap_or("");
+            let hint = match () {
+                () if line.trim_start_matches(' ').starts_with('\t') => {
+                    "indent with spaces, not tabs"
+                }
+                () if message.contains("escape") => "put a regex in single quotes",
+                () if message.contains("duplicate") => {
+                    "give the key once, with a list; or use `all`"
+                }
+                () => {
+                    "check indentation and brackets; quote text that holds `: ` or starts with `*` or `{`"
+                }
+            };
+            problems.push(document.problem_at(at..at, "syntax", message).hint(hint.to_owned()));
+        }
+        document
+    }
+
+    pub fn is_pack(&self) -> bool {
+        matches!(self.file.layer, Layer::Pack(_))
+    }
+
+    fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
+    }
+
+    pub fn line(&self, place: &Place) -> usize {
+        self.line_of(self.spans.find(place, true).start)
+    }
+
+    fn problem_at(&self, span: Range<usize>, name: &'static str, message: String) -> Problem {
+        let line = self.line_of(span.start);
+        let column = self.text[self.line_starts[line - 1]..span.start].chars().count() + 1;
+        let (file, text) = (self.file.name.clone(), self.text.clone());
+        Problem { name, error: true, message, hint: None, file, line, column, text, span }
+    }
+
+    /// An error that points at the value at `place`.
+    pub fn error(&self, place: &Place, name: &'static str, message: impl Into<String>) -> Problem {
+        self.problem_at(self.spans.find(place, false), name, message.into())
+    }
+
+    /// An error that points at `word` in the text at `place`.
+    pub fn error_in(
+        &self,
+        place: &Place,
+        word: &str,
+        name: &'static str,
+        message: String,
+    ) -> Problem {
+        let start = self.spans.find(place, false);
+        let mut found =
+            self.text[start.start..].match_indices(word).map(|(at, _)| start.start + at);
+        let at = found.find(|at| self.text[..*at].trim_end_matches(' ').ends_with("{{"));
+        self.problem_at(at.map_or(start, |at| at..at + word.len()), name, message)
+    }
+
+    /// An error that points at the key of `place`.
+    pub fn key_error(
+        &self,
+        place: &Place,
+        name: &'static str,
+        message: impl Into<String>,
+    ) -> Problem {
+        self.problem_at(self.spans.find(place, true), name, message.into())
+    }
+
+    /// Reads `raw`, which stands at `place`. Each mistake is reported and taken out, or put
+    /// right if its meaning is plain, and the rest is read again to find the next.
+    pub fn read<T: DeserializeOwned>(
+        &self,
+        mut raw: Value,
+        place: &Place,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Entry<T>> {
+        let mut repaired: Option<Value> = None;
+        for _ in 0..32 {
+            let error = match serde_path_to_error::deserialize(repaired.as_ref().unwrap_or(&raw)) {
+                Ok(typed) => return Some(Entry { typed, raw }),
+                Err(error) => error,
+            };
+            let steps = error.path().iter().filter_map(|segment| match segment {
+                Segment::Seq { index } => Some(Step::Index(*index)),
+                Segment::Map { key } => Some(Step::Key(key.clone())),
+                _ => None,
+            });
+            let (steps, message): (Vec<Step>, _) = (steps.collect(), error.inner().to_string());
+            let at = Place([place.0.as_slice(), &steps].concat());
+            let (problem, meant) = self.explain(&at, &message, Place::follow(&steps, &raw));
+            let rename = meant.filter(|_| problem.name == "unknown-key");
+            // Taking a value out can leave its parent incomplete, which is no new mistake.
+            if repaired.is_none() || !message.starts_with("missing field") {
+                problems.push(problem);
+            }
+            let repaired = repaired.get_or_insert_with(|| raw.clone());
+            if let Some(name) = &rename {
+                repair(&mut raw, &steps, Some(name));
+            }
+            repair(repaired, &steps, rename.as_deref())?;
+        }
+        None
+    }
+
+    /// Turns serde's message into one in the manual's words, and guesses what was meant.
+    fn explain(
+        &self,
+        at: &Place,
+        message: &str,
+        value: Option<&Value>,
+    ) -> (Problem, Option<String>) {
+        let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+        let (found, known) =
+            quoted.split_first().map_or(("", &[][..]), |(found, known)| (*found, known));
+        let guess = suggest(found, known.iter().copied());
+        let meant = guess.as_ref().and_then(|guess| guess.split('`').nth(1)).map(String::from);
+        let hint = guess.unwrap_or_else(|| format!("expected one of: {}", known.join(", ")));
+        let problem = if message.starts_with("unknown field") {
+            self.key_error(at, "unknown-key", format!("unknown key `{found}`")).hint(hint)
+        } else if message.starts_with("unknown variant") {
+            self.error(at, "bad-value", format!("unknown value `{found}`")).hint(hint)
+        } else if message.starts_with("missing field") {
+            self.key_error(at, "missing-key", format!("`{found}` is missing"))
+        } else {
+            let (found, expected) =
+                message.rsplit_once(", expected ").unwrap_or((message, "another value"));
+            let expected = match expected.split(' ').next() {
+                Some("struct") => "a map of keys",
+                Some("u64" | "u32" | "usize") => "a whole number, 0 or more",
+                Some("i64" | "f64") => "a number",
+                Some("enum" | "string") => "one word",
+                _ => expected,
+            };
+            let found =
+                found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
+            let text = format!("expected {expected}, found {found}").replace("sequence", "list");
+            let quote = value.is_some_and(|value| !value.is_string()) && expected == "a string";
+            self.error(at, "bad-value", text)
+                .hint(quote.then(|| "if it is text, put it in quotes".into()))
+        };
+        (problem, meant)
+    }
+}
+
+/// Removes the value at `steps`, or moves it to the key `rename`.
+fn repair(root: &mut Value, steps: &[Step], rename: Option<&str>) -> Option<()> {
+    let (last, parents) = steps.split_last()?;
+    let parent = parents.iter().try_fold(root, |value, step| match step {
+        Step::Key(key) => value.get_mut(key),
+        Step::Index(index) => value.get_mut(index),
+    })?;
+    match (parent, last) {
+        (Value::Object(map), Step::Key(key)) => {
+            let value = map.shift_remove(key)?;
+            rename.map(|name| map.entry(name).or_insert(value));
+        }
+        (Value::Array(items), Step::Index(index)) if *index < items.len() => {
+            drop(items.remove(*index))
+        }
+        _ => return None,
+    }
+    Some(())
+}

@@ -1,0 +1,88 @@
+//! A rule's examples, as they are written.
+
+use super::Short;
+use crate::base::list::List;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+/// A shell command, or a call in full.
+pub type Example = Short<String, Box<Call>>;
+
+/// A made-up call in the project `/home/user/project`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Call {
+    /// A Bash command.
+    pub command: Option<String>,
+    /// Another tool's name.
+    pub tool: Option<String>,
+    /// The tool's input.
+    pub input: Map<String, Value>,
+    /// The user's prompt.
+    pub prompt: Option<String>,
+    /// The event. The default is the rule's first; under `after`, PreToolUse.
+    pub event: Option<String>,
+    /// The type of the subagent that makes the call.
+    pub agent: Option<String>,
+    /// The working folder, relative to the project.
+    pub cwd: Option<String>,
+    /// Further fields of the payload, such as `tool_response` or `source`.
+    pub payload: Map<String, Value>,
+    /// The state of git, files and the environment.
+    pub facts: FakedFacts,
+    /// Earlier calls, oldest first. They go through all rules.
+    pub after: List<Example>,
+    /// Under `after`: the name of another session that made the call.
+    pub session: Option<String>,
+    /// Under `after`: how long ago the call was made, such as `5m`.
+    pub ago: Option<String>,
+    /// The command, or the input fields, that a `modify` rule must produce.
+    pub rewrite: Option<Short<String, Map<String, Value>>>,
+    /// Text that the rule's message must hold.
+    pub says: List<String>,
+}
+
+/// Facts for an example. Paths are relative to the project, or start with `/` or `~/`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FakedFacts {
+    /// The current branch. The default is `topic`; the default branch is `main`.
+    pub branch: Option<String>,
+    /// Other worktrees of the repository, with their branches.
+    pub worktrees: BTreeMap<String, String>,
+    /// Commits behind the default branch.
+    pub behind: u64,
+    /// There are uncommitted changes. `changed`, `staged` and `untracked` imply it.
+    pub dirty: bool,
+    /// Committed files: paths, or a map from path to text.
+    pub files: Option<Short<List<String>, BTreeMap<String, String>>>,
+    /// Tracked files with changes that are not staged.
+    pub changed: List<String>,
+    /// Files with staged changes.
+    pub staged: List<String>,
+    /// Files changed by commits that are not pushed.
+    pub unpushed: List<String>,
+    /// Files that git neither tracks nor ignores.
+    pub untracked: List<String>,
+    /// Files and folders that git ignores.
+    pub ignored: List<String>,
+    /// Symbolic links, with their targets.
+    pub links: BTreeMap<String, String>,
+    /// Environment variables.
+    pub env: BTreeMap<String, String>,
+    /// Programs that are installed.
+    pub which: List<String>,
+    /// The output of a `fails` program that fails. Without it, programs succeed.
+    pub fails: Option<String>,
+}
+
+impl Example {
+    pub fn call(&self) -> Call {
+        match self {
+            Short::Short(command) => Call { command: Some(command.clone()), ..Call::default() },
+            Short::Long(call) => (**call).clone(),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! A matcher as it is written.
+
+use super::Short;
+use crate::base::list::List;
+use crate::shell::Inside;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+type Words = Option<List<String>>;
+type Paths = Option<Short<List<String>, Box<PathTest>>>;
+
+/// All keys must hold, for one and the same simple command. A list means any of its items.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Matcher {
+    /// Program and subcommands, seen through paths, quotes, wrappers and global options.
+    pub command: Words,
+    /// The command runs under this wrapper, such as `sudo` or `uv run`.
+    pub via: Words,
+    /// A flag is present: in a cluster, with `=value`, anywhere before `--`.
+    pub flags: Words,
+    /// An option's value matches a glob. It becomes `{{value}}`.
+    pub options: Option<BTreeMap<String, List<String>>>,
+    /// An operand matches a glob; `!glob` takes some out again. They become `{{args}}`.
+    pub args: Words,
+    /// A variable that is set for this command, as in `A=1 make`, matches a glob.
+    pub assigns: Option<BTreeMap<String, List<String>>>,
+    /// This cannot be known before the shell runs.
+    pub unknown: Option<List<Unknown>>,
+    /// The command stands in this construct.
+    pub inside: Option<List<Inside>>,
+    /// A later stage of the pipeline satisfies the matcher.
+    pub piped_to: Option<List<Matcher>>,
+    /// An earlier stage of the pipeline satisfies the matcher.
+    pub piped_from: Option<List<Matcher>>,
+    /// The command runs, as a script, the output of a command that satisfies the matcher.
+    pub script_from: Option<List<Matcher>>,
+    /// The text has this literal: one command with its heredocs, or the whole line or prompt.
+    pub contains: Words,
+    /// The text has this pattern. Named groups become placeholders.
+    pub regex: Words,
+    /// The tool's name matches a glob.
+    pub tool: Words,
+    /// The agent's type matches a glob. The main agent usually has none.
+    pub agent: Words,
+    /// Payload fields by dotted path, where `*` is any item: a value, a list of values, or tests.
+    pub field: Option<BTreeMap<String, Short<Value, FieldTest>>>,
+    /// A file is read, by any tool: gitignore-style globs, or tests. It becomes `{{path}}`.
+    pub reads: Paths,
+    /// A file is written, by any tool: gitignore-style globs, or tests. It becomes `{{path}}`.
+    pub writes: Paths,
+    /// A file or a folder above it is deleted: globs, or tests. It becomes `{{path}}`.
+    pub deletes: Paths,
+    /// A regex on the text being added to a file.
+    pub content: Words,
+    /// Variables of the agent's environment: names that are set, or a map to a glob or boolean.
+    pub env: Option<Short<List<String>, BTreeMap<String, Short<Value, FieldTest>>>>,
+    /// A program of this name is on the PATH.
+    pub which: Words,
+    /// A file matches this glob, from the command's folder or one above it in the checkout.
+    pub exists: Words,
+    /// Facts about the repository that the command acts on.
+    pub git: Option<Box<Git>>,
+    /// A list of existing files is not empty. It becomes `{{files}}`.
+    pub files: Option<Short<List<String>, Box<Files>>>,
+    /// Another rule matched earlier. Its captures become placeholders.
+    pub seen: Option<Short<String, Box<Seen>>>,
+    /// The rest of the matcher has held more than so many times in a window.
+    pub rate: Option<Box<Rate>>,
+    /// A program exits with a status other than 0. What it printed becomes `{{output}}`.
+    pub fails: Option<Short<List<String>, Fails>>,
+    /// Sets placeholders. It always holds.
+    #[serde(rename = "let")]
+    pub define: Option<BTreeMap<String, String>>,
+    /// Every one of these holds. Those that need facts are tried in the order given.
+    pub all: Option<List<Matcher>>,
+    /// One of these holds.
+    pub any: Option<List<Matcher>>,
+    /// None of these holds.
+    pub not: Option<List<Matcher>>,
+    /// The matcher holds for some command of the call.
+    pub anywhere: Option<List<Matcher>>,
+    /// Each of these sets its placeholders if it holds. It always holds.
+    pub optional: Option<List<Matcher>>,
+}
+
+/// A part of a command that may not be known.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Unknown {
+    Program,
+    Args,
+    /// A file that it reads, writes or deletes.
+    Path,
+}
+
+/// Tests on a field. Text tests on a list or map hold if they do for any text inside it.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FieldTest {
+    /// It is this value, or one of these.
+    pub equals: Option<Value>,
+    /// It matches a glob.
+    pub glob: Words,
+    /// It has this literal.
+    pub contains: Words,
+    /// It has this pattern. Named groups become placeholders.
+    pub regex: Words,
+    /// It is absent or null.
+    pub missing: Option<bool>,
+    /// It is a number greater than this.
+    pub gt: Option<f64>,
+    /// It is a number, at least this.
+    pub gte: Option<f64>,
+    /// It is a number less than this.
+    pub lt: Option<f64>,
+    /// It is a number, at most this.
+    pub lte: Option<f64>,
+}
+
+/// Tests that one and the same path must pass.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PathTest {
+    /// Gitignore-style globs. `~/` starts at home and `//` at the root of the file system.
+    pub glob: Words,
+    /// It lies inside this place. Where places nest, the nearest counts.
+    pub within: Option<List<Zone>>,
+    /// It is this place, all of its content, or a folder above it.
+    pub covers: Option<List<Zone>>,
+    /// All below it is affected too.
+    pub recursive: Option<bool>,
+    /// It holds a wildcard.
+    pub globbed: Option<bool>,
+    /// Part of it cannot be known.
+    pub unknown: Option<bool>,
+    /// It exists.
+    pub exists: Option<bool>,
+    /// Git tracks it, or something below it.
+    pub tracked: Option<bool>,
+    /// Git ignores it.
+    pub ignored: Option<bool>,
+    /// It holds work that git neither ignores nor can restore.
+    pub unsaved: Option<bool>,
+    /// It is a file of at least this many lines.
+    pub lines: Option<u64>,
+    /// It passes none of these.
+    pub not: Option<List<PathTest>>,
+}
+
+/// A place in the file system.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Zone {
+    /// The checkout, or another worktree of its repository.
+    Project,
+    /// The temporary folders.
+    Temp,
+    /// The user's home folder.
+    Home,
+}
+
+/// Facts from git. Outside a repository, only `tracked: false` and the like hold.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Git {
+    /// The branch matches a glob. It becomes `{{branch}}`.
+    pub branch: Words,
+    /// The branch is the repository's default one.
+    pub default_branch: Option<bool>,
+    /// There are uncommitted changes or untracked files.
+    pub dirty: Option<bool>,
+    /// The checkout is a linked worktree.
+    pub worktree: Option<bool>,
+    /// `true`, or a least number of commits behind the default branch. It becomes `{{behind}}`.
+    #[schemars(extend("type" = ["boolean", "integer"]))]
+    pub behind: Option<Value>,
+    /// Git tracks the path.
+    pub tracked: Option<bool>,
+    /// Git ignores the path.
+    pub ignored: Option<bool>,
+    /// The path to ask about. The default is `{{path}}`, the tool's file, or the command's folder.
+    pub path: Option<String>,
+}
+
+/// A bounded list of existing files.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Files {
+    /// `changed`, `staged`, `unpushed`, `tracked`, or globs from the root of the checkout.
+    pub from: List<String>,
+    /// Keep only the files that match these gitignore-style globs.
+    pub only: Words,
+    /// Replace each file by those that match: globs with `{{dir}}`, `{{stem}}`, `{{ext}}`, `{{name}}`.
+    pub map: List<String>,
+    /// Keep only the files that have this regex. Each named group becomes a list of its values.
+    pub containing: Option<String>,
+    /// Leave out the matches of `containing` that this text holds.
+    pub unless_in: Option<String>,
+    /// The placeholder to set. The default is `files`.
+    #[serde(rename = "as")]
+    pub name: Option<String>,
+}
+
+/// An earlier match.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Seen {
+    /// The id of the rule that matched.
+    pub rule: String,
+    /// Count only matches after the last match of any of these rules.
+    #[serde(default)]
+    pub since: List<String>,
+    /// Count only matches this recent, such as `10m`.
+    pub within: Option<String>,
+    /// The least number of matches. The default is 1.
+    pub count: Option<u32>,
+    /// Placeholders that must have had the same value then as now, such as `{{path}}`.
+    pub key: Option<String>,
+    /// Whose matches count. The default is `session`.
+    pub scope: Option<Scope>,
+}
+
+/// A limit on how often a rule's other conditions hold.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rate {
+    /// The number of matches that pass.
+    pub max: u32,
+    /// The window, such as `1m`.
+    pub within: String,
+    /// Count apart for each value of this, such as `{{host}}`.
+    pub key: Option<String>,
+    /// Whose matches count. The default is `session`.
+    pub scope: Option<Scope>,
+}
+
+/// Whose memory is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// This agent alone.
+    Agent,
+    /// The session, with its subagents.
+    Session,
+    /// Any other session in the same repository.
+    OtherSessions,
+}
+
+/// A program to run in the root of the checkout.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Fails {
+    /// The program and its arguments. No shell reads them.
+    pub run: List<String>,
+    /// How long it may take, in seconds or as a duration. The default is 30 seconds.
+    pub timeout: Option<Value>,
+}

@@ -1,0 +1,31 @@
+//! YAML files, layers and packs to rule values with positions.
+//!
+//! The types here are the rule language: their doc comments become the JSON Schema's help text.
+
+mod discover;
+mod document;
+pub mod events;
+mod example;
+mod file;
+mod hooks;
+mod matcher;
+mod packs;
+mod place;
+mod problem;
+mod rule;
+mod short;
+pub mod vars;
+mod yaml;
+
+pub use discover::{Layer, Project, RuleFile, Stamp, discover, is_rule_file};
+pub use document::{Document, Entry};
+pub use example::{Call, Example, FakedFacts};
+pub use file::{Decision, Settings, schema};
+pub use hooks::{HookGroup, HookProgram};
+pub use matcher::*;
+pub use packs::{DEFAULT_PACKS, built_in, pack_names};
+pub use place::{Place, Step};
+pub use problem::Problem;
+pub use rule::{Phase, Rule};
+pub use short::Short;
+pub use yaml::{from_yaml, to_yaml};

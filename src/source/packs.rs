@@ -1,0 +1,34 @@
+//! The files under `rules/`, embedded by the build script.
+
+use super::{Layer, RuleFile};
+
+/// The packs that apply when no file has a `use` key.
+pub const DEFAULT_PACKS: [&str; 2] = ["safety", "advisory"];
+/// The folder that is loaded whatever `use` says.
+const BASE: &str = "base";
+
+/// Each file's path below `rules/`, and its text.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
+
+fn pack_of(path: &'static str) -> &'static str {
+    path.split(['/', '.']).next().unwrap_or(path)
+}
+
+/// The names that `use` accepts.
+pub fn pack_names() -> Vec<&'static str> {
+    let mut names: Vec<_> =
+        FILES.iter().map(|(path, _)| pack_of(path)).filter(|name| *name != BASE).collect();
+    names.dedup();
+    names
+}
+
+/// The files of one pack, or with `None` those that always apply.
+pub fn built_in(pack: Option<&str>) -> impl Iterator<Item = RuleFile> {
+    let files = FILES.iter().filter(move |(path, _)| pack_of(path) == pack.unwrap_or(BASE));
+    files.map(|(path, text)| RuleFile {
+        name: format!("built-in {path}"),
+        path: Default::default(),
+        layer: Layer::Pack(pack_of(path)),
+        text: Ok((*text).into()),
+    })
+}

@@ -1,0 +1,81 @@
+//! A rule as it is written.
+
+use super::{Decision, Example, Matcher};
+use crate::base::list::List;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One rule. `id`, `phase` and `matcher` are required.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["id", "phase", "matcher"]))]
+pub struct Rule {
+    /// The rule's name in reasons, logs and `disable`.
+    pub id: Option<String>,
+    /// What the rule is for, shown by `hookrules list`.
+    pub description: Option<String>,
+    /// What the rule does when it matches.
+    pub phase: Option<Phase>,
+    /// Lower runs first. The default is 100, and ties go by load order.
+    pub priority: Option<i64>,
+    /// The events that it applies to, in Claude Code's names. The default is PreToolUse.
+    pub event: List<String>,
+    /// When the rule applies.
+    pub matcher: Option<Matcher>,
+    /// What the model is told, with `{{name}}` placeholders. Required for `block` and `advise`.
+    pub message: Option<String>,
+    /// For `block`: `deny` (the default) or `ask`.
+    pub decision: Option<Decision>,
+    /// For `modify`: tool-input fields to set.
+    pub set: Map<String, Value>,
+    /// For `modify`: tool-input fields to set where they are missing.
+    pub default: Map<String, Value>,
+    /// For `modify`: words to put in place of those that `command` matched.
+    pub replace: Option<List<String>>,
+    /// For `modify`: arguments to add to each matching command.
+    pub append: List<String>,
+    /// `always`, `once`, or a duration such as `10m`. Advice defaults to `once`.
+    pub repeat: Option<String>,
+    /// Record what would have happened, and do nothing.
+    pub trial: bool,
+    /// For `advise`: the id of the rule that matches when the advice is followed.
+    pub expects: Option<String>,
+    /// Calls that the rule must match, and calls that it must miss.
+    pub examples: Examples,
+    /// Warnings of `hookrules check` to leave out for this rule.
+    pub allow: List<String>,
+}
+
+/// The tests of a rule.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    /// Calls on which the rule fires.
+    #[serde(rename = "match")]
+    pub matches: List<Example>,
+    /// Calls on which it does not.
+    pub miss: List<Example>,
+}
+
+/// A step of the pipeline.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// Change the tool's input.
+    Modify,
+    /// Deny the call, or ask the user.
+    Block,
+    /// Tell the model something.
+    Advise,
+    /// Only record the match, for `seen`.
+    Observe,
+}
+
+impl Phase {
+    pub(crate) fn name(self) -> &'static str {
+        ["modify", "block", "advise", "observe"][self as usize]
+    }
+}

@@ -1,0 +1,144 @@
+//! The only module that uses serde_yaml. Everything after it sees JSON values.
+
+use super::place::{SpanReader, Spans};
+use serde::de::DeserializeSeed;
+use serde_json::Value;
+use serde_yaml::Value as Yaml;
+use std::ops::Range;
+
+/// A syntax error and its byte offset.
+pub type SyntaxError = (String, usize);
+
+/// A parsed file. Entries with a syntax error are left out, so the others still work.
+#[derive(Default)]
+pub struct Parsed {
+    pub value: Value,
+    pub spans: Spans,
+    pub errors: Vec<SyntaxError>,
+}
+
+pub fn parse_json(text: &str) -> Parsed {
+    match serde_json::from_str(text) {
+        Ok(value) => {
+            let spans = SpanReader(text).deserialize(&mut serde_json::Deserializer::from_str(text));
+            Parsed { value, spans: spans.unwrap_or_default(), errors: Vec::new() }
+        }
+        Err(_) if text.trim().is_empty() => Parsed::default(),
+        Err(error) => {
+            let line: usize =
+                text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let at = text.floor_char_boundary(line + error.column().saturating_sub(1));
+            Parsed { errors: vec![(without_position(&error.to_string()), at)], ..Parsed::default() }
+        }
+    }
+}
+
+pub fn parse_yaml(text: &str) -> Parsed {
+    let (mut rest, mut errors) = (text.to_owned(), Vec::new());
+    for attempt in 0..10 {
+        let error = match from_yaml(&rest) {
+            Ok(value) => {
+                let spans =
+                    SpanReader(&rest).deserialize(serde_yaml::Deserializer::from_str(&rest));
+                return Parsed { value, spans: spans.unwrap_or_default(), errors };
+            }
+            Err(error) => error,
+        };
+        // An unclosed bracket is noticed only in a later entry, so first try each entry alone.
+        let (chunks, known) = (chunks(&rest), errors.len());
+        for chunk in chunks.iter().filter(|_| attempt == 0) {
+            let alone = &text[chunk.clone()];
+            if let Some((message, at)) =
+                from_yaml(alone).err().filter(|error| !error.0.contains("unknown anchor"))
+            {
+                errors.push((message, chunk.start + at.min(alone.trim_end().len())));
+                blank(&mut rest, chunk.clone());
+            }
+        }
+        if errors.len() == known {
+            let chunk = chunks.into_iter().find(|chunk| chunk.contains(&error.1));
+            let before = rest.clone();
+            blank(&mut rest, chunk.unwrap_or_default());
+            if errors.last() != Some(&error) {
+                errors.push(error);
+            }
+            if rest == before {
+                break;
+            }
+        }
+    }
+    Parsed { errors, ..Parsed::default() }
+}
+
+/// Parses one YAML document, with `<<` merges applied.
+pub fn from_yaml(text: &str) -> Result<Value, SyntaxError> {
+    let parsed =
+        serde_yaml::from_str::<Yaml>(text).and_then(|mut yaml| yaml.apply_merge().map(|()| yaml));
+    parsed.map(to_json).map_err(|error| {
+        let message = without_position(&error.to_string());
+        if message.contains("more than one document") {
+            let second = text.match_indices("\n---").last().map_or(0, |(at, _)| at + 1);
+            return ("a rule file holds one YAML document; remove this `---`".into(), second);
+        }
+        (message, text.floor_char_boundary(error.location().map_or(0, |at| at.index())))
+    })
+}
+
+/// Writes a value as YAML.
+pub fn to_yaml(value: &Value) -> String {
+    serde_yaml::to_string(value).unwrap_or_default()
+}
+
+fn without_position(message: &str) -> String {
+    let mut pieces = message.split(" at line ");
+    let first = pieces.next().unwrap_or("").to_owned();
+    pieces.fold(first, |all, piece| all + piece.find(',').map_or("", |comma| &piece[comma..]))
+}
+
+fn to_json(yaml: Yaml) -> Value {
+    let key = |key: Yaml| match to_json(key) {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    match yaml {
+        Yaml::Sequence(items) => items.into_iter().map(to_json).collect(),
+        Yaml::Mapping(map) => {
+            map.into_iter().map(|(name, value)| (key(name), to_json(value))).collect()
+        }
+        // An unquoted `!pattern` is a tag to YAML, and a negated glob to its author.
+        Yaml::Tagged(tagged) if tagged.value.is_null() => tagged.tag.to_string().into(),
+        Yaml::Tagged(tagged) => to_json(tagged.value),
+        scalar => serde_json::to_value(scalar).unwrap_or_default(),
+    }
+}
+
+/// Splits text before each top-level key and each item of a top-level list.
+fn chunks(text: &str) -> Vec<Range<usize>> {
+    let (mut starts, mut at, mut item_indent, mut fresh) = (vec![0], 0, None, false);
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_start_matches(' ');
+        let indent = line.len() - content.len();
+        if !content.trim().is_empty() && !content.starts_with('#') {
+            let item = content.starts_with("- ");
+            if std::mem::take(&mut fresh) && item {
+                item_indent = Some(indent);
+            }
+            if item && item_indent == Some(indent) {
+                starts.push(at);
+            } else if indent == 0 && content.starts_with(char::is_alphabetic) {
+                starts.push(at);
+                (fresh, item_indent) = (true, None);
+            }
+        }
+        at += line.len();
+    }
+    starts.push(text.len());
+    starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+/// Overwrites a chunk with spaces, so that all other positions stay.
+fn blank(text: &mut String, chunk: Range<usize>) {
+    let spaces: String =
+        text[chunk.clone()].bytes().map(|b| if b == b'\n' { '\n' } else { ' ' }).collect();
+    text.replace_range(chunk, &spaces);
+}
