@@ -1,0 +1,69 @@
+//! `hookrules check`.
+
+use super::{rules, ui};
+use crate::base::text::count;
+use crate::lint::{self, render};
+use anstream::println;
+use serde_json::json;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Find mistakes in the rule files
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hookrules check\n  hookrules check --format github --deny-warnings\n  hookrules check --host codex"
+)]
+pub struct Args {
+    /// Rule files or folders [default: the project's and the user's]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let compiled = rules::written(&args.paths)?;
+    let problems = lint::check(&compiled);
+    let errors = problems.iter().filter(|problem| problem.error).count();
+    let (warnings, files, rules) =
+        (problems.len() - errors, compiled.documents.len(), compiled.rules.len());
+    match args.format {
+        Format::Json => {
+            let problems: Vec<_> = problems.iter().map(render::json).collect();
+            ui::print_json(
+                &json!({"files": files, "rules": rules, "errors": errors, "warnings": warnings, "problems": problems}),
+            );
+        }
+        Format::Sarif => ui::print_json(&render::sarif(&problems)),
+        Format::Github => {
+            problems.iter().for_each(|problem| println!("{}", render::github(problem)))
+        }
+        Format::Text => {
+            problems
+                .iter()
+                .for_each(|problem| println!("{}\n", render::snippet(problem, ui::width())));
+            let found = match (errors, warnings) {
+                (0, 0) => ui::paint(ui::GOOD, "no problems"),
+                _ => ui::paint(
+                    if errors > 0 { ui::BAD } else { ui::WARN },
+                    &format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+                ),
+            };
+            let own = count(lint::examples::own_rules(&compiled).count(), "valid rule");
+            println!("Checked {} with {own}: {found}.", count(files, "file"));
+        }
+    }
+    Ok(ui::status(errors == 0 && (warnings == 0 || !args.deny_warnings)))
+}

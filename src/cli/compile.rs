@@ -1,0 +1,47 @@
+//! `hookrules compile`.
+
+use super::rules;
+use super::ui::{self, Format};
+use crate::base::text::count;
+use crate::compile::cache;
+use anstream::println;
+use anyhow::Context;
+use std::process::ExitCode;
+use std::time::Instant;
+
+/// Build the cache now, instead of on the next call
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hookrules compile")]
+pub struct Args {
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (start, started) = (rules::here()?, Instant::now());
+    let (compiled, image, cached) = cache::rebuild(&start);
+    let (file, (bytes, rules, literals), millis) =
+        (cache::file(&start), image.size(), started.elapsed().as_millis() as u64);
+    cached.with_context(|| format!("cannot write {}", file.display()))?;
+    let (files, packs, notices) =
+        (compiled.documents.len(), &compiled.packs, &compiled.summary.notices);
+    if args.format == Format::Json {
+        let cache = file.to_string_lossy();
+        ui::print_json(
+            &serde_json::json!({"rules": rules, "files": files, "packs": packs, "literals": literals, "bytes": bytes, "milliseconds": millis, "cache": cache, "notices": notices}),
+        );
+    } else {
+        let packs = if packs.is_empty() { "no pack".into() } else { packs.join(", ") };
+        let sources =
+            format!("{} from {} and {packs}", count(rules as usize, "rule"), count(files, "file"));
+        let report = format!(
+            "Compiled {sources} in {millis} ms: {}, {} KiB.\n{}",
+            count(literals, "literal"),
+            bytes >> 10,
+            file.display()
+        );
+        [report].iter().chain(notices).for_each(|text| println!("{}", ui::wrap(text, 0)));
+    }
+    Ok(ui::status(notices.is_empty()))
+}

@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=.schema.json
+#
+# Rules for coding agents. After an edit, run `hookrules check`.
+# `hookrules explain 'COMMAND'` shows what the rules do with a command.
+
+# Built-in packs. Also available: secrets, workflow.
+use: [safety, advisory]
+
+# Rules to switch off; `hookrules list` shows the ids.
+# disable: [safety/git-stash-drop]
+
+rules:
+  # - id: no-publish
+  #   phase: block                # modify, block, advise or observe
+  #   matcher:
+  #     command: npm publish
+  #     not: {flags: --dry-run}
+  #   message: Releases are published by CI. Push a tag instead.
+  #   examples:
+  #     match: [cd web && npm publish]
+  #     miss: [npm publish --dry-run, 'echo "npm publish"']

@@ -1,0 +1,189 @@
+//! The advise phase: fits pieces of advice into the budget.
+
+use super::mask::mask;
+use super::pipeline::{Match, Pipeline};
+use super::verdict::{Outcome, Step};
+use super::world::Record;
+use crate::base::text;
+use crate::compile::model::Rule;
+use crate::compile::template::Cost;
+use crate::compile::tokens::{MAX_CHARACTERS, SEPARATOR};
+use crate::source::{Phase, events};
+
+/// The most characters of a rewritten command that the model is shown.
+const MAX_SHOWN: usize = 400;
+
+/// One piece of advice.
+pub struct Piece {
+    /// The index of the step that it belongs to.
+    step: usize,
+    /// Pieces go in this order: about rewrites first, then by priority.
+    rank: (bool, i64),
+    user: bool,
+    text: String,
+    cost: Cost,
+    /// Notes that it has been said.
+    record: Option<Record>,
+}
+
+impl Piece {
+    pub fn new(step: usize, rule: &Rule, cost: Cost, text: String) -> Piece {
+        Piece {
+            step,
+            rank: (rule.phase() != Phase::Modify, rule.priority),
+            user: rule.user,
+            text,
+            cost,
+            record: None,
+        }
+    }
+
+    /// Replaces a bound by the true count.
+    fn count(&mut self) {
+        if !self.cost.exact {
+            self.cost = Cost::counted(&self.text);
+        }
+    }
+}
+
+impl Pipeline<'_, '_, '_> {
+    pub fn advise(&mut self) {
+        let event = self.call.event;
+        // Advice on a stop gives the agent another turn, so it could loop too.
+        if event.is_repeated_stop() || !events::find(event.name()).is_some_and(|kind| kind.advises)
+        {
+            return;
+        }
+        let view = self.current.clone();
+        for (_, rule) in self.rules(Phase::Advise, &[&view]) {
+            let Some(Match { mut step, .. }) = self.try_rule(&rule, &[&view], Outcome::Advised)
+            else {
+                continue;
+            };
+            let cost = rule
+                .message
+                .as_ref()
+                .map_or(Cost::of_bytes(0), |message| message.cost(&step.detail));
+            match self.take_turn(&rule, &step.detail).filter(|_| !step.detail.is_empty()) {
+                None => (step.outcome, step.routine) = (Outcome::Repeated, !rule.expected),
+                Some(record) if rule.trial => {
+                    step.tokens = cost.alone;
+                    self.records.extend(record);
+                }
+                Some(record) => self.pieces.push(Piece {
+                    record,
+                    ..Piece::new(self.verdict.steps.len(), &rule, cost, step.detail.clone())
+                }),
+            }
+            self.verdict.steps.push(step);
+        }
+        let mut pieces = std::mem::take(&mut self.pieces);
+        pieces.sort_by_key(|piece| piece.rank);
+        for text in event.carried.iter().rev() {
+            let (step, cost) = (self.verdict.steps.len(), Cost::of_bytes(text.len()));
+            self.verdict.steps.push(Step {
+                routine: true,
+                ..Step::new("earlier advice", Phase::Advise, Outcome::Advised)
+            });
+            pieces.insert(
+                0,
+                Piece {
+                    step,
+                    rank: (false, 0),
+                    user: true,
+                    text: text.clone(),
+                    cost,
+                    record: None,
+                },
+            );
+        }
+        self.fit(self.rewrite_note().into_iter().chain(pieces));
+    }
+
+    /// The model's history keeps the command that it wrote, so it must be told what ran.
+    fn rewrite_note(&self) -> Option<Piece> {
+        let (old, new) = (
+            self.original.read.text?,
+            self.current.read.text.filter(|_| self.current.read.is_shell)?,
+        );
+        let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+        let by = |step: &Step| step.outcome == Outcome::Rewrote && !step.trial;
+        let step = self.verdict.steps.iter().position(by).filter(|_| old != new)?;
+        // A long command is shown from the line of its first change.
+        let from = if new.len() > MAX_SHOWN {
+            new[..new.floor_char_boundary(same)]
+                .rfind('\n')
+                .map_or(0, |at| at + 1)
+                .max(same.saturating_sub(MAX_SHOWN / 2))
+        } else {
+            0
+        };
+        let shown = text::printable(&mask(
+            self.call.image,
+            &new[new.floor_char_boundary(from)..],
+            MAX_SHOWN,
+        ));
+        let text =
+            format!("hookrules changed the command to: {}{shown}", if from > 0 { "…" } else { "" });
+        Some(Piece {
+            step,
+            rank: (false, 0),
+            user: false,
+            cost: Cost::of_bytes(text.len()),
+            text,
+            record: None,
+        })
+    }
+
+    fn fit(&mut self, pieces: impl Iterator<Item = Piece>) {
+        let summary = self.call.image.summary();
+        let (mut kept, mut characters) = (Vec::<Piece>::new(), 0);
+        let total = |kept: &[Piece], last: &Piece| {
+            kept.iter().map(|piece| piece.cost.with_separator).sum::<usize>() + last.cost.alone
+        };
+        for mut piece in pieces {
+            let budget = if piece.user { summary.user_budget } else { summary.budget };
+            let length = piece.text.encode_utf16().count();
+            let said = kept.iter().any(|other| other.text == piece.text);
+            let short_enough = characters + length <= MAX_CHARACTERS && budget > 0;
+            if short_enough && !said && (self.options.trace || total(&kept, &piece) > budget) {
+                kept.iter_mut().chain([&mut piece]).for_each(Piece::count);
+            }
+            let fits = short_enough && total(&kept, &piece) <= budget;
+            let step = &mut self.verdict.steps[piece.step];
+            match (said, fits) {
+                (true, _) if step.outcome == Outcome::Advised => step.outcome = Outcome::Repeated,
+                (false, false) if step.outcome == Outcome::Advised => {
+                    (step.outcome, step.tokens) = (Outcome::Skipped, piece.cost.alone)
+                }
+                (false, false) => {
+                    let skipped = Step {
+                        outcome: Outcome::Skipped,
+                        tokens: piece.cost.alone,
+                        micros: 0,
+                        routine: false,
+                        ..step.clone()
+                    };
+                    self.verdict.steps.push(skipped);
+                }
+                _ => {}
+            }
+            if said || fits {
+                self.records.extend(piece.record.take());
+            }
+            if fits && !said {
+                characters += length + SEPARATOR.len();
+                kept.push(piece);
+            }
+        }
+        for piece in &kept {
+            let step = &mut self.verdict.steps[piece.step];
+            step.tokens += piece.cost.alone;
+            step.outcome =
+                if step.outcome == Outcome::Passed { Outcome::Advised } else { step.outcome };
+        }
+        self.verdict.tokens = kept.split_last().map_or(0, |(last, before)| total(before, last));
+        self.verdict.advice =
+            kept.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(SEPARATOR);
+    }
+}

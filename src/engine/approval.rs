@@ -1,0 +1,70 @@
+//! `ask` in a client that cannot put a question to the user.
+//!
+//! The call is denied, and the model is told to get the user's go-ahead. In the turn that the
+//! user's next prompt starts, the same call passes once.
+
+use super::pipeline::Pipeline;
+use super::verdict::Outcome;
+use super::world::Record;
+use crate::base::dirs::name_for;
+use crate::source::Decision;
+
+const ASKED: &str = "asked";
+const PASSED: &str = "passed";
+const PROMPTED: &str = "prompted";
+
+impl Pipeline<'_, '_, '_> {
+    pub fn ask_through_the_model(&mut self) {
+        let (event, memory) = (self.call.event, &mut *self.shared.world.memory);
+        if event.name() == "UserPromptSubmit" && self.verdict.decision.is_none() {
+            memory.add(Record { keep: 2, ..event.record(PROMPTED.into(), Vec::new()) });
+        }
+        if self.verdict.decision != Some(Decision::Ask) {
+            return;
+        }
+        // A model words its description of a call anew each time.
+        let input = event
+            .input()
+            .iter()
+            .filter(|(name, _)| !matches!(name.as_str(), "description" | "instruction"));
+        let keys = vec![name_for(format!(
+            "{}{}{:?}",
+            event.tool(),
+            event.text("cwd"),
+            input.collect::<std::collections::BTreeMap<_, _>>()
+        ))];
+        let mut last = |topic: &str| {
+            memory
+                .recall(topic)
+                .records
+                .iter()
+                .rfind(|record| record.keys == keys)
+                .map(|record| record.order)
+        };
+        let (asked, passed) = (last(ASKED), last(PASSED));
+        let prompts = memory
+            .recall(PROMPTED)
+            .records
+            .iter()
+            .filter(|prompt| Some(prompt.order) > asked)
+            .count();
+        if asked > passed && prompts == 1 && memory.is_writable() {
+            memory.add(event.record(PASSED.into(), keys));
+            (self.verdict.decision, self.verdict.reason) = (None, String::new());
+            let questions = self
+                .verdict
+                .steps
+                .iter_mut()
+                .filter(|step| step.outcome == Outcome::Asked && !step.trial);
+            questions.for_each(|step| step.outcome = Outcome::Passed);
+        } else {
+            memory.add(event.record(ASKED.into(), keys));
+            self.verdict.decision = Some(Decision::Deny);
+            self.verdict.reason.push_str(if memory.is_writable() {
+                "\nThis needs the user's go-ahead. Stop and ask them. If they agree, make exactly the same call again."
+            } else {
+                "\nThis needs the user's go-ahead, which hookrules cannot record. Ask them to do it themselves."
+            });
+        }
+    }
+}

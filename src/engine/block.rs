@@ -1,0 +1,125 @@
+//! The block phase: rules and flow-control hooks, by priority.
+
+use super::pipeline::{Match, Pipeline};
+use super::recall::{self, LOST, Turn};
+use super::verdict::{Outcome, Step};
+use super::view::View;
+use crate::base::text;
+use crate::compile::model::{Action, Rule};
+use crate::source::{Decision, Phase, events};
+use std::rc::Rc;
+
+/// The most characters of a reason, and of a message to the user.
+pub const MAX_REASON: usize = 2000;
+
+impl<'a> Pipeline<'_, 'a, '_> {
+    pub fn block(&mut self) {
+        let (original, modified) = (self.original.clone(), self.current.clone());
+        let both = [&original, &modified];
+        let views = &both[..if std::ptr::eq(original.input, modified.input) { 1 } else { 2 }];
+        let (mut rules, mut fired, mut next) = (self.rules(Phase::Block, views), Vec::new(), 0);
+        while let Some((number, rule)) = rules.get(next).cloned().filter(|_| !self.is_denied()) {
+            if rule.hook().is_none() {
+                fired.extend(self.block_rule(&rule, views).then_some(number));
+                next += 1;
+                continue;
+            }
+            let group =
+                rules[next..].iter().take_while(|(_, other)| other.priority == rule.priority);
+            let (last, hooks) = group.fold((number, Vec::new()), |(_, hooks), (number, hook)| {
+                (*number, [hooks, vec![Rc::clone(hook)]].concat())
+            });
+            self.gates(&hooks);
+            // A hook's rewrite can bring in new candidates.
+            rules = self.rules(Phase::Block, &[&original, &modified, &self.current]);
+            next = rules.partition_point(|(number, _)| *number <= last);
+        }
+        let result = self.current.clone();
+        if !std::ptr::eq(result.input, modified.input) {
+            for (number, rule) in self.rules(Phase::Block, &[&result]) {
+                if rule.hook().is_none() && !fired.contains(&number) && !self.is_denied() {
+                    self.block_rule(&rule, &[&result]);
+                }
+            }
+        }
+        if self.verdict.decision.is_some()
+            && self.call.event.is_before_tool()
+            && original.read.is_chain()
+        {
+            self.verdict.reason.push_str("\nNone of the commands in this call ran.");
+        }
+    }
+
+    /// Whether the rule stopped the call.
+    fn block_rule(&mut self, rule: &Rule, views: &[&View<'a>]) -> bool {
+        let event = self.call.event;
+        let Action::Block(decision) = rule.action else { return false };
+        // A stop that a hook has already put off is let through, so that no rule can loop.
+        if event.is_repeated_stop() || !events::find(event.name()).is_some_and(|kind| kind.blocks) {
+            return false;
+        }
+        let Some(Match { mut step, mut doubt }) = self.try_rule(rule, views, Outcome::Denied)
+        else {
+            return false;
+        };
+        let subject = Some(event.subject().trim()).filter(|subject| !subject.is_empty());
+        let subject =
+            subject.map_or_else(|| format!("{}{:?}", step.detail, event.input()), String::from);
+        let record = match recall::turn(rule, &subject, event, self.shared.world.memory) {
+            Turn::Free(record) => record,
+            Turn::Unknown(record) => Some(record).inspect(|_| doubt = Some(LOST.into())),
+            Turn::Spent => {
+                self.verdict.steps.push(Step { outcome: Outcome::Repeated, ..step });
+                return false;
+            }
+        };
+        // Only a call that is about to run can be put to the user.
+        let decision = match (event.is_before_tool(), &doubt) {
+            (true, Some(_)) => Decision::Ask,
+            (true, None) => decision,
+            (false, None) => Decision::Deny,
+            (false, Some(cause)) => {
+                self.shared.notices.push(cause.to_string());
+                return false;
+            }
+        };
+        let verb = if decision == Decision::Deny { "blocked" } else { "asks about" };
+        let what =
+            if step.matched.is_empty() { "this".into() } else { format!("`{}`", step.matched) };
+        let unsure =
+            doubt.map(|cause| format!(" (It may not apply: {cause}.)")).unwrap_or_default();
+        let retry = if record.is_some() && decision == Decision::Deny && event.is_before_tool() {
+            " The same call will pass if you try it again."
+        } else {
+            ""
+        };
+        let reason =
+            format!("The rule `{}` {verb} {what}: {}{unsure}{retry}", rule.id, step.detail);
+        match decision {
+            Decision::Deny => {
+                record.into_iter().for_each(|record| self.shared.world.memory.add(record))
+            }
+            Decision::Ask => self.records.extend(record),
+        }
+        step.outcome = if decision == Decision::Deny { Outcome::Denied } else { Outcome::Asked };
+        self.verdict.steps.push(step);
+        if !rule.trial {
+            self.stop(decision, &reason);
+        }
+        true
+    }
+
+    /// A denial replaces all questions; questions add up.
+    pub fn stop(&mut self, decision: Decision, reason: &str) {
+        let reason = match self.verdict.decision {
+            Some(Decision::Deny) => return,
+            Some(Decision::Ask) if decision == Decision::Ask => {
+                &format!("{}\n{reason}", self.verdict.reason)
+            }
+            _ => reason,
+        };
+        // Room is left for the note about a chain.
+        (self.verdict.decision, self.verdict.reason) =
+            (Some(decision), text::clip(reason, MAX_REASON - 50).into());
+    }
+}

@@ -1,0 +1,397 @@
+//! Tries one rule's matcher on one version of a call.
+
+use super::view::{Call, View};
+use super::world::{Record, World};
+use super::{placeholders, words};
+use crate::base::pattern::Pattern;
+use crate::compile::model::{Check, Matcher, Relation, Rule, Test, ValueTest};
+use crate::shell::{Command, Reading};
+use crate::source::vars::as_text;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// What lasts from one rule to the next within a call.
+pub struct Shared<'w> {
+    pub world: World<'w>,
+    /// The answers of `fails` programs, so that each runs once.
+    pub programs: BTreeMap<Vec<String>, Result<Option<String>, String>>,
+    /// The matches that count towards a `rate` unless the call is denied.
+    pub counted: Vec<Record>,
+    pub notices: Vec<String>,
+    /// The time spent in programs since it was last taken.
+    pub micros: u64,
+}
+
+/// What a matcher has found so far. A branch that fails leaves it as it was.
+#[derive(Clone, Default)]
+pub struct Found<'a> {
+    pub captures: Vec<(Rc<str>, Rc<str>)>,
+    /// How many operands `command` matched.
+    pub taken: usize,
+    /// The text that a pattern matched, or the path of a file.
+    pub excerpt: Option<&'a str>,
+    /// Why the match is only assumed, if a fact that it needs is lost.
+    pub doubt: Option<Rc<str>>,
+}
+
+pub struct Judge<'j, 'a, 'w> {
+    pub call: &'j Call<'a>,
+    pub view: &'j View<'a>,
+    pub rule: &'j Rule,
+    pub shared: &'j mut Shared<'w>,
+    pub reading: &'j Reading<'a>,
+    /// The command under trial, by its index.
+    pub at: Option<usize>,
+    pub found: Found<'a>,
+    /// Whether the check under trial must hold for the rule to fire, or must not.
+    pub wanted: bool,
+    /// The answers of checks that are the same for every command, so that time stays linear.
+    settled: BTreeMap<*const Check, Option<Found<'a>>>,
+    /// For each check on other commands, those commands that satisfy it.
+    related: BTreeMap<*const Check, Rc<[usize]>>,
+    /// The check that failed after the most had held, and the command it failed on.
+    pub nearest_miss: Option<(usize, &'j Check, Option<usize>)>,
+}
+
+impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
+    pub fn new(
+        call: &'j Call<'a>,
+        view: &'j View<'a>,
+        rule: &'j Rule,
+        shared: &'j mut Shared<'w>,
+    ) -> Self {
+        let (reading, found, settled, related) =
+            (view.read.reading(rule), Found::default(), BTreeMap::new(), BTreeMap::new());
+        Judge {
+            call,
+            view,
+            rule,
+            shared,
+            reading,
+            at: None,
+            found,
+            wanted: true,
+            settled,
+            related,
+            nearest_miss: None,
+        }
+    }
+
+    pub fn command(&self) -> Option<&'j Command<'a>> {
+        self.at.map(|at| &self.reading.commands[at])
+    }
+
+    /// Moves on to the next command for which the rule holds. False when there is none.
+    pub fn next_match(&mut self, tried: &mut usize) -> bool {
+        let (matcher, commands) = (&self.rule.matcher, self.reading.commands.len());
+        let tries = if self.rule.per_command { commands.max(1) } else { 1 };
+        while *tried < tries && (self.view.read.is_shell || !matcher.shell_only) {
+            self.at = (*tried < commands && (self.rule.per_command || !self.view.read.is_shell))
+                .then_some(*tried);
+            *tried += 1;
+            self.found = Found::default();
+            let Some(failed) = matcher.checks.iter().position(|check| !self.check(check)) else {
+                return true;
+            };
+            if self.nearest_miss.is_none_or(|(best, ..)| failed > best) {
+                self.nearest_miss = Some((failed, &matcher.checks[failed], self.at));
+            }
+        }
+        false
+    }
+
+    fn holds(&mut self, matcher: &Matcher) -> bool {
+        if matcher.shell_only && !self.view.read.is_shell {
+            return false;
+        }
+        let (mark, taken, excerpt, doubt) = (
+            self.found.captures.len(),
+            self.found.taken,
+            self.found.excerpt,
+            self.found.doubt.clone(),
+        );
+        let holds = matcher.checks.iter().all(|check| self.check(check));
+        if !holds {
+            self.found.captures.truncate(mark);
+            (self.found.taken, self.found.excerpt, self.found.doubt) = (taken, excerpt, doubt);
+        }
+        holds
+    }
+
+    pub fn capture(&mut self, name: &str, value: &str) {
+        self.found.captures.push((name.into(), value.into()));
+    }
+
+    fn check(&mut self, check: &Check) -> bool {
+        let event = self.call.event;
+        match &check.test {
+            Test::Related(relation, inner) => self.related(check, *relation, inner),
+            test if test.is_about_command() => {
+                self.command().is_some_and(|command| self.words(test, command))
+            }
+            Test::Tool(globs) => event.tool_names().any(|name| globs.matches(name)),
+            Test::Agent(globs) => Some(event.text("agent_type"))
+                .is_some_and(|agent| !agent.is_empty() && globs.matches(agent)),
+            Test::Contains(_) | Test::Regex(_) => match self
+                .command()
+                .filter(|_| self.rule.matcher.about_commands && self.view.read.is_shell)
+            {
+                Some(command) => [command.text]
+                    .iter()
+                    .chain(command.heredocs)
+                    .any(|text| self.text(&check.test, text)),
+                None => self.once(check, |judge| {
+                    judge.view.read.text.is_some_and(|text| judge.text(&check.test, text))
+                }),
+            },
+            Test::Content(patterns) => self.content(patterns),
+            Test::Field(path, test) => self.once(check, |judge| {
+                let values = placeholders::fields(event, judge.view.input, path);
+                judge.value(test, &values)
+            }),
+            Test::Env(name, test) => {
+                let value = self
+                    .call
+                    .places
+                    .facts
+                    .env(name)
+                    .filter(|value| !value.is_empty())
+                    .map(Value::from);
+                self.value(test, value.as_ref().as_slice())
+            }
+            Test::Which(names) => self
+                .once(check, |judge| names.iter().any(|name| judge.call.places.facts.which(name))),
+            Test::Path(touch, test) => self.path(*touch, test),
+            Test::Exists(globs) => self.exists(globs),
+            Test::Git(git) => self.git(git),
+            Test::Files(files) => self.files(files),
+            Test::Seen(seen) if seen.key.is_none() => self.once(check, |judge| judge.seen(seen)),
+            Test::Seen(seen) => self.seen(seen),
+            Test::Rate(rate) => self.rate(rate),
+            Test::Fails(argv, timeout_ms) => self.fails(argv, *timeout_ms),
+            Test::Let(name, template) => {
+                self.capture(name, &self.render(template));
+                true
+            }
+            Test::All(inner) => inner.iter().all(|matcher| self.holds(matcher)),
+            Test::Any(inner) => inner.iter().any(|matcher| self.holds(matcher)),
+            Test::Optional(inner) => {
+                for matcher in inner {
+                    self.holds(matcher);
+                }
+                true
+            }
+            Test::Not(inner) => {
+                let (before, lost) = (self.found.clone(), self.shared.notices.len());
+                self.wanted = !self.wanted;
+                let holds = inner.iter().any(|matcher| self.holds(matcher));
+                self.wanted = !self.wanted;
+                let doubt = self.shared.notices.get(lost).map(|cause| cause.as_str().into());
+                self.found = Found { doubt: before.doubt.or(doubt), ..before };
+                !holds
+            }
+            _ => false,
+        }
+    }
+
+    /// The answer when a fact is lost. A block is assumed to match, and becomes a question.
+    pub fn assume(&mut self, cause: String) -> bool {
+        let blocks = self.rule.phase() == crate::source::Phase::Block;
+        self.found.doubt = Some(cause.as_str().into());
+        self.shared.notices.push(cause);
+        blocks == self.wanted
+    }
+
+    fn once(&mut self, check: &Check, test: impl FnOnce(&mut Self) -> bool) -> bool {
+        if !self.rule.per_command {
+            return test(self);
+        }
+        let key = std::ptr::from_ref(check);
+        if !self.settled.contains_key(&key) {
+            let before = std::mem::take(&mut self.found);
+            let holds = test(self);
+            self.settled
+                .insert(key, Some(std::mem::replace(&mut self.found, before)).filter(|_| holds));
+        }
+        self.settled[&key].clone().map(|found| self.adopt(found)).is_some()
+    }
+
+    fn adopt(&mut self, found: Found<'a>) {
+        self.found.captures.extend(found.captures);
+        self.found.excerpt = self.found.excerpt.or(found.excerpt);
+        self.found.doubt = self.found.doubt.take().or(found.doubt);
+    }
+
+    fn words(&mut self, test: &Test, command: &'j Command<'a>) -> bool {
+        let reading = self.reading;
+        let wrapper =
+            |inner: &&'j Command<'a>| inner.wrapper.map(|index| &reading.commands[index as usize]);
+        let (name, value) = match test {
+            Test::Command(phrases) => {
+                return words::matches(phrases, command)
+                    .map(|taken| self.found.taken = taken)
+                    .is_some();
+            }
+            Test::Via(phrases) => {
+                return std::iter::successors(wrapper(&command), wrapper)
+                    .any(|outer| words::matches(phrases, outer).is_some());
+            }
+            Test::Flags(flags) => return flags.iter().any(|flag| words::has_flag(flag, command)),
+            Test::Unknown(parts) => {
+                return parts.iter().any(|part| words::is_unknown(*part, command));
+            }
+            Test::Inside(places) => return places.iter().any(|place| command.is_inside(*place)),
+            Test::Args(globs) => {
+                let operands =
+                    command.operands_from(self.found.taken).filter_map(|operand| operand.known());
+                let matching: Vec<&str> =
+                    operands.filter(|operand| globs.matches(operand)).collect();
+                ("args", (!matching.is_empty()).then(|| matching.join(" ")))
+            }
+            Test::Option(name, globs) => {
+                let values = command
+                    .flags
+                    .iter()
+                    .filter(|flag| flag.name == name)
+                    .filter_map(|flag| flag.value?.known());
+                ("value", values.into_iter().find(|value| globs.matches(value)).map(String::from))
+            }
+            Test::Assigns(name, globs) => {
+                let value = command
+                    .assignments
+                    .iter()
+                    .find(|(assigned, _)| assigned == name)
+                    .and_then(|(_, value)| value.known());
+                ("value", value.filter(|value| globs.matches(value)).map(String::from))
+            }
+            _ => return false,
+        };
+        value.map(|value| self.capture(name, &value)).is_some()
+    }
+
+    fn related(&mut self, check: &Check, relation: Relation, inner: &[Matcher]) -> bool {
+        let (Some(command), here) = (self.command(), self.at) else { return false };
+        let before = std::mem::take(&mut self.found);
+        let try_on = |judge: &mut Self, index: usize| {
+            (judge.at, judge.found) = (Some(index), Found::default());
+            inner.iter().any(|matcher| judge.holds(matcher))
+        };
+        let (key, all) = (std::ptr::from_ref(check), 0..self.reading.commands.len());
+        if !self.related.contains_key(&key) {
+            let matching = all.clone().filter(|index| try_on(self, *index)).collect();
+            self.related.insert(key, matching);
+        }
+        let matching = self.related[&key].clone();
+        let first_in = |range: std::ops::Range<usize>| {
+            matching
+                .get(matching.partition_point(|index| *index < range.start))
+                .filter(|index| **index < range.end)
+        };
+        let other = match relation {
+            Relation::Anywhere => first_in(all),
+            Relation::ScriptFrom => {
+                first_in(command.script_from.0 as usize..command.script_from.1 as usize)
+            }
+            piped => self.reading.piped(command, piped == Relation::PipedTo).find_map(first_in),
+        };
+        // Only a match that can lead to a message needs the other command's captures.
+        let again = other.is_some_and(|other| self.wanted && try_on(self, *other));
+        let found = std::mem::replace(&mut self.found, before);
+        if again {
+            let captures = found
+                .captures
+                .into_iter()
+                .filter(|(name, _)| !matches!(&**name, "args" | "path"))
+                .collect();
+            self.adopt(Found { captures, excerpt: None, ..found });
+        }
+        self.at = here;
+        other.is_some()
+    }
+
+    fn text(&mut self, test: &Test, text: &'a str) -> bool {
+        let matched = match test {
+            Test::Contains(literals) => literals.iter().find_map(|literal| {
+                text.find(literal.as_str()).map(|at| &text[at..at + literal.len()])
+            }),
+            Test::Regex(patterns) => self.search(patterns, text),
+            _ => None,
+        };
+        self.found.excerpt = self.found.excerpt.or(matched);
+        matched.is_some()
+    }
+
+    /// The first match of one of `patterns`. Its named groups are captured.
+    fn search<'t>(&mut self, patterns: &[Pattern], text: &'t str) -> Option<&'t str> {
+        let found = patterns.iter().find_map(|pattern| pattern.find(text))?;
+        for (name, span) in found.groups {
+            self.capture(name, text.get(span).unwrap_or(""));
+        }
+        Some(text.get(found.span).unwrap_or(""))
+    }
+
+    /// A pattern is being added if the new text has more matches of it than the old.
+    fn content(&mut self, patterns: &[Pattern]) -> bool {
+        let Some(command) =
+            self.command().filter(|command| words::writes(command) && !command.added.is_empty())
+        else {
+            return false;
+        };
+        let removed = self.at.and_then(|at| self.view.read.removed.get(at)).copied().unwrap_or("");
+        let added = patterns.iter().find(|pattern| {
+            let before =
+                if removed.is_empty() { 0 } else { pattern.find_all(removed, 10_000).len() };
+            pattern.find_all(command.added, before + 1).len() > before
+        });
+        added
+            .and_then(|pattern| self.search(std::slice::from_ref(pattern), command.added))
+            .is_some()
+    }
+
+    fn value(&mut self, test: &ValueTest, values: &[&Value]) -> bool {
+        if test.missing.is_some_and(|missing| missing != values.is_empty()) {
+            return false;
+        }
+        let [gt, gte, lt, lte] = test.bounds;
+        let bounded = test.bounds.iter().any(Option::is_some);
+        let textual = test.glob.is_some() || test.contains.is_some() || test.regex.is_some();
+        if values.is_empty() {
+            // `field: {name: null}` and `{name: ""}` hold for a field that is absent.
+            return !bounded
+                && !textual
+                && test.equals.as_ref().map_or(test.missing.is_some(), |accepted| {
+                    accepted.iter().any(String::is_empty)
+                });
+        }
+        values.iter().any(|value| {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            let within = |n: f64| {
+                gt.is_none_or(|b| n > b)
+                    && gte.is_none_or(|b| n >= b)
+                    && lt.is_none_or(|b| n < b)
+                    && lte.is_none_or(|b| n <= b)
+            };
+            (!bounded || number.is_some_and(within))
+                && test.equals.as_ref().is_none_or(|accepted| accepted.contains(&as_text(value)))
+                && (!textual || self.some_text(test, value))
+        })
+    }
+
+    fn some_text(&mut self, test: &ValueTest, value: &Value) -> bool {
+        let mut passes = |text: &str| {
+            test.glob.as_ref().is_none_or(|globs| globs.matches(text))
+                && test.contains.as_ref().is_none_or(|literals| {
+                    literals.iter().any(|literal| text.contains(literal.as_str()))
+                })
+                && test.regex.as_ref().is_none_or(|patterns| self.search(patterns, text).is_some())
+        };
+        match value {
+            Value::String(text) => passes(text),
+            Value::Array(items) => items.iter().any(|item| self.some_text(test, item)),
+            Value::Object(map) => map.values().any(|item| self.some_text(test, item)),
+            Value::Null => false,
+            other => passes(&other.to_string()),
+        }
+    }
+}

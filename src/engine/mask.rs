@@ -1,0 +1,25 @@
+//! Hides secrets in text that is quoted, logged or stored.
+
+use crate::base::text;
+use crate::compile::Image;
+
+pub const HIDDEN: &str = "***";
+
+/// At most `limit` characters of `text`, with all that the `mask` patterns find hidden.
+pub fn mask(image: &Image, text: &str, limit: usize) -> String {
+    // A secret that starts before the cut must be seen whole to be recognised.
+    let mut text = text::clip(text, limit.saturating_add(1000)).into_owned();
+    if !text.is_empty() {
+        for pattern in image.masks() {
+            for found in pattern.find_all(&text, usize::MAX).iter().rev() {
+                let secret = found.groups.iter().find(|(name, _)| name.starts_with("secret"));
+                let span = secret.map_or(&found.span, |(_, span)| span);
+                text.replace_range(
+                    text.floor_char_boundary(span.start)..text.floor_char_boundary(span.end),
+                    HIDDEN,
+                );
+            }
+        }
+    }
+    text::clip(&text, limit).into_owned()
+}

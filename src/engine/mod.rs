@@ -1,0 +1,28 @@
+//! Compiled rules, an event and facts to a verdict with its trace.
+//!
+//! Nothing here does I/O. The hook, `test`, `explain` and `replay` all call [`evaluate`], and
+//! differ only in the [`World`] that they give it.
+
+mod advice;
+mod approval;
+mod block;
+mod event;
+mod gates;
+mod judge;
+mod lookup;
+mod mask;
+mod paths;
+mod pipeline;
+mod placeholders;
+mod recall;
+mod rewrite;
+mod verdict;
+mod view;
+mod words;
+mod world;
+
+pub use event::{Event, FileChange};
+pub use mask::mask;
+pub use pipeline::{Options, evaluate};
+pub use verdict::{Outcome, Step, Verdict};
+pub use world::{Facts, Head, Memory, Recall, Record, Reply, Runner, World};

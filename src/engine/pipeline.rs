@@ -1,0 +1,277 @@
+//! The four phases of one call: modify, block, advise, observe.
+
+use super::advice::Piece;
+use super::event::{Event, Input};
+use super::judge::{Judge, Shared};
+use super::paths::Places;
+use super::recall::{self, Turn};
+use super::verdict::{Outcome, Step, Verdict};
+use super::view::{Call, View};
+use super::world::{Record, World};
+use crate::base::{path, text};
+use crate::compile::Image;
+use crate::compile::model::Rule;
+use crate::source::{Decision, Phase};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'o> {
+    /// The project's rewrites and programs may run.
+    pub trusted: bool,
+    /// Try every rule, whatever the automaton says; record misses and spans; count all tokens.
+    pub trace: bool,
+    /// Leave out all rules but this one.
+    pub only: Option<&'o str>,
+}
+
+/// One call on its way through the phases.
+pub struct Pipeline<'p, 'a, 'w> {
+    pub call: &'p Call<'a>,
+    pub inputs: &'a typed_arena::Arena<Input>,
+    pub options: Options<'p>,
+    pub shared: Shared<'w>,
+    pub verdict: Verdict,
+    pub original: View<'a>,
+    /// The call after the rewrites so far.
+    pub current: View<'a>,
+    pub pieces: Vec<Piece>,
+    /// What to remember if the call is not denied.
+    pub records: Vec<Record>,
+}
+
+/// A rule's match, with all that the phases need of it.
+pub struct Match {
+    pub step: Step,
+    pub doubt: Option<Rc<str>>,
+}
+
+/// Runs the rules of `image` on `event`. If the image turns out to be damaged, the verdict is
+/// void and nothing has been added to memory.
+pub fn evaluate(image: &Image, event: &Event, world: World, options: Options) -> Verdict {
+    let (bump, inputs) = (bumpalo::Bump::with_capacity(4000), typed_arena::Arena::with_capacity(1));
+    let cwd = path::join(world.facts.project(), &path::from_os(event.text("cwd")));
+    let cwd = path::normalize(&cwd);
+    let call = Call {
+        image,
+        event,
+        bump: &bump,
+        places: Places::new(world.facts, &cwd),
+        exhaustive: options.trace,
+    };
+    let original = View::new(&call, event.input());
+    let (programs, counted, notices, verdict, pieces, records) = Default::default();
+    let shared = Shared { world, programs, counted, notices, micros: 0 };
+    let current = original.clone();
+    let mut pipeline = Pipeline {
+        call: &call,
+        inputs: &inputs,
+        options,
+        shared,
+        verdict,
+        original,
+        current,
+        pieces,
+        records,
+    };
+    pipeline.run();
+    pipeline.verdict
+}
+
+impl<'a> Pipeline<'_, 'a, '_> {
+    fn run(&mut self) {
+        let (event, image) = (self.call.event, self.call.image);
+        if event.is_before_tool() && self.original.read.limit().is_none() {
+            self.modify();
+        }
+        if image.is_damaged() {
+            return;
+        }
+        self.start_side_effects();
+        self.block();
+        if let Some(limit) = self
+            .original
+            .read
+            .limit()
+            .or(self.current.read.limit())
+            .filter(|_| event.is_before_tool() && !self.is_denied())
+        {
+            self.verdict.unjudged(&limit.to_string(), image.summary().deny_on_error);
+        }
+        let asked = self.verdict.decision == Some(Decision::Ask);
+        if event.cannot_ask {
+            self.ask_through_the_model();
+        }
+        if self.is_denied() {
+            let is_void = |step: &&mut Step| {
+                !step.trial
+                    && (step.outcome == Outcome::Rewrote
+                        || step.outcome == Outcome::Asked && !asked)
+            };
+            let void = self.verdict.steps.iter_mut().filter(is_void);
+            void.for_each(|step| step.outcome = Outcome::Overruled);
+        } else {
+            if event.is_compaction() {
+                // It is stored first, so that this event's own advice counts as said after it.
+                self.shared.world.memory.add(event.compaction());
+                self.shared.world.memory.release();
+            }
+            self.verdict.input =
+                (self.current.input != self.original.input).then(|| self.current.input.clone());
+            self.advise();
+            self.observe();
+            for record in self
+                .shared
+                .counted
+                .drain(..)
+                .chain(self.records.drain(..))
+                .filter(|_| !image.is_damaged())
+            {
+                self.shared.world.memory.add(record);
+            }
+        }
+        self.shared.notices.sort();
+        self.shared.notices.dedup();
+        self.verdict
+            .notices
+            .extend(self.shared.notices.drain(..).map(|notice| text::one_line(&notice, 400)));
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.verdict.decision == Some(Decision::Deny)
+    }
+
+    /// The candidates of one phase in any of `views`, in order.
+    pub fn rules(&self, phase: Phase, views: &[&View]) -> Vec<(u32, Rc<Rule>)> {
+        let wanted = |(_, rule): &&(u32, Rc<Rule>)| {
+            rule.phase() == phase && self.options.only.is_none_or(|id| id == rule.id)
+        };
+        let mut rules: Vec<_> = views
+            .iter()
+            .flat_map(|view| view.read.candidates.iter().filter(wanted))
+            .cloned()
+            .collect();
+        rules.sort_by_key(|(number, _)| *number);
+        rules.dedup_by_key(|(number, _)| *number);
+        rules
+    }
+
+    /// False for a rule that waits for trust.
+    pub fn may_run(&mut self, rule: &Rule) -> bool {
+        let waits = rule.needs_trust && !self.options.trusted;
+        if waits {
+            self.verdict.steps.push(Step { routine: true, ..step(rule, Outcome::Untrusted) });
+        }
+        !waits
+    }
+
+    /// Tries `rule` on each of `views` until it matches. A match is remembered if it is asked for.
+    pub fn try_rule(
+        &mut self,
+        rule: &Rule,
+        views: &[&View<'a>],
+        outcome: Outcome,
+    ) -> Option<Match> {
+        if !self.may_run(rule) {
+            return None;
+        }
+        let mut miss = None;
+        for view in views {
+            let mut judge = Judge::new(self.call, view, rule, &mut self.shared);
+            if judge.next_match(&mut 0) {
+                self.records.extend(judge.to_remember());
+                return Some(Match {
+                    step: judge.step(outcome, self.options.trace),
+                    doubt: judge.found.doubt,
+                });
+            }
+            miss = miss.or_else(|| self.options.trace.then(|| judge.miss()));
+        }
+        let micros = std::mem::take(&mut self.shared.micros);
+        self.verdict
+            .steps
+            .extend(miss.or((micros > 0).then(|| Step { micros, ..step(rule, Outcome::Passed) })));
+        None
+    }
+
+    /// Whether `repeat` lets a rule that is not a block act on `subject`.
+    pub fn take_turn(&mut self, rule: &Rule, subject: &str) -> Option<Option<Record>> {
+        match recall::turn(rule, subject, self.call.event, self.shared.world.memory) {
+            Turn::Free(record) => Some(record),
+            Turn::Unknown(record) => Some(Some(record)),
+            Turn::Spent => None,
+        }
+    }
+
+    fn observe(&mut self) {
+        let view = self.current.clone();
+        for (_, rule) in
+            self.rules(Phase::Observe, &[&view]).iter().filter(|(_, rule)| rule.hook().is_none())
+        {
+            let known = self.records.len();
+            let Some(Match { mut step, .. }) = self.try_rule(rule, &[&view], Outcome::Observed)
+            else {
+                continue;
+            };
+            let turn = self.take_turn(rule, "");
+            if turn.is_none() || rule.trial {
+                self.records.truncate(known);
+            }
+            step.outcome = if turn.is_some() { Outcome::Observed } else { Outcome::Repeated };
+            self.records.extend(turn.flatten());
+            self.verdict.steps.push(step);
+        }
+    }
+}
+
+pub fn step(rule: &Rule, outcome: Outcome) -> Step {
+    Step {
+        hook: rule.hook().is_some(),
+        trial: rule.trial,
+        expects: rule.expects.clone(),
+        ..Step::new(&rule.id, rule.phase(), outcome)
+    }
+}
+
+impl Judge<'_, '_, '_> {
+    /// The step for the match that was just found.
+    pub fn step(&mut self, outcome: Outcome, trace: bool) -> Step {
+        let rule = self.rule;
+        // A rule that only feeds `seen` may match on every call, and nobody reads about it.
+        let routine = outcome == Outcome::Observed
+            && rule.remember.is_some()
+            && !rule.expected
+            && !rule.trial;
+        let (whole, micros) =
+            (self.view.read.text.filter(|_| trace), std::mem::take(&mut self.shared.micros));
+        let outermost = std::iter::successors(self.command(), |inner| {
+            inner.wrapper.map(|index| &self.reading.commands[index as usize])
+        });
+        let mut sources = [self.matched()].into_iter().chain(outermost.map(|command| command.text));
+        Step {
+            span: whole.and_then(|whole| {
+                Some((whole.into(), sources.find_map(|part| text::span_in(whole, part))?))
+            }),
+            matched: if routine && !trace { String::new() } else { self.excerpt() },
+            detail: self.message(),
+            micros,
+            routine,
+            ..step(rule, outcome)
+        }
+    }
+
+    /// The step that says why the rule did not match.
+    pub fn miss(&self) -> Step {
+        let Some((_, check, at)) = self.nearest_miss else {
+            return Step {
+                detail: "it is about commands, and this is no shell call".into(),
+                ..step(self.rule, Outcome::Missed)
+            };
+        };
+        let command = at.map_or("", |at| self.reading.commands[at].text);
+        Step {
+            matched: text::one_line(command, 60),
+            detail: format!("`{}` does not hold", check.label),
+            ..step(self.rule, Outcome::Missed)
+        }
+    }
+}

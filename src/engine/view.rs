@@ -1,0 +1,184 @@
+//! One version of a call's input, read once: its commands, its files and its candidate rules.
+
+use super::event::{Event, Input};
+use super::paths::Places;
+use crate::base::{path, text};
+use crate::compile::literals::{self, END, PROGRAM, TRAIT, WORD};
+use crate::compile::model::Rule;
+use crate::compile::{Image, Scanner};
+use crate::shell::{self, Access, Command, Limit, Reading, Start, Touch, UNKNOWN};
+use bumpalo::Bump;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// What all versions of a call share.
+pub struct Call<'a> {
+    pub image: &'a Image,
+    pub event: &'a Event,
+    pub bump: &'a Bump,
+    pub places: Places<'a>,
+    /// Try every rule, not only those that the automaton picks.
+    pub exhaustive: bool,
+}
+
+#[derive(Clone)]
+pub struct View<'a> {
+    pub input: &'a Input,
+    pub read: Rc<Read<'a>>,
+}
+
+pub struct Read<'a> {
+    /// The command line or the prompt.
+    pub text: Option<&'a str>,
+    pub is_shell: bool,
+    /// The commands as the project's rules see them, then as the user's do if that differs.
+    /// For a file tool, each file is a command without words.
+    readings: Vec<Reading<'a>>,
+    /// For a file tool, the text that each change takes out.
+    pub removed: Vec<&'a str>,
+    /// The rules that might match, by their number.
+    pub candidates: Vec<(u32, Rc<Rule>)>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(call: &Call<'a>, input: &'a Input) -> View<'a> {
+        let (event, cwd, facts) = (call.event, call.places.cwd, call.places.facts);
+        let command = event.command(input);
+        let (mut readings, mut removed) = (Vec::new(), Vec::new());
+        if let Some(command) = command {
+            let start = Start { cwd, home: facts.home(), temp: facts.temp() };
+            for user in
+                [false, true].into_iter().take(1 + usize::from(call.image.summary().two_tables))
+            {
+                readings.push(shell::read(call.bump, command, start, &call.image.programs(user)));
+            }
+        } else {
+            let mut reading = Reading::default();
+            for file in event.files(input) {
+                let given = path::from_os(file.path);
+                let path = given
+                    .strip_prefix("~/")
+                    .map_or_else(|| path::join(cwd, &given), |rest| path::join(facts.home(), rest));
+                let access = Access {
+                    touch: file.touch,
+                    path: call.bump.alloc_str(&path),
+                    glob: false,
+                    recursive: false,
+                };
+                reading.commands.push(Command::of_file(call.bump.alloc([access]), file.added, cwd));
+                removed.push(file.removed);
+            }
+            readings.push(reading);
+        }
+        let prompt = event.payload.get("prompt").and_then(|prompt| prompt.as_str());
+        let mut read = Read {
+            text: command.or(prompt),
+            is_shell: command.is_some(),
+            readings,
+            removed,
+            candidates: Vec::new(),
+        };
+        let numbers =
+            if call.exhaustive { (0..call.image.size().1).collect() } else { read.scan(call) };
+        let rules =
+            numbers.into_iter().filter_map(|number| Some((number, call.image.rule(number)?)));
+        read.candidates =
+            rules.filter(|(_, rule)| rule.events.iter().any(|name| name == event.name())).collect();
+        View { input, read: read.into() }
+    }
+
+    /// The view of a rewritten input. A command that did not change is not read again.
+    pub fn rewritten(&self, call: &Call<'a>, input: &'a Input) -> View<'a> {
+        if self.read.is_shell && call.event.command(input) == self.read.text {
+            return View { input, read: self.read.clone() };
+        }
+        View::new(call, input)
+    }
+}
+
+impl<'a> Read<'a> {
+    pub fn reading(&self, rule: &Rule) -> &Reading<'a> {
+        &self.readings[if rule.user { self.readings.len() - 1 } else { 0 }]
+    }
+
+    pub fn limit(&self) -> Option<Limit> {
+        self.readings.iter().find_map(|reading| reading.limit)
+    }
+
+    /// Whether the call has several commands of its own.
+    pub fn is_chain(&self) -> bool {
+        let own = self.readings[0]
+            .commands
+            .iter()
+            .filter(|command| command.wrapper.is_none() || command.quoted);
+        self.is_shell && own.count() > 1
+    }
+
+    /// Shows the automaton everything that a rule's literals can be found in.
+    fn scan(&self, call: &Call) -> Vec<u32> {
+        let mut scanner = Scanner::new(call.image);
+        let whole = self.text.unwrap_or("");
+        scanner.scan(&[literals::EVENT, call.event.name(), END]);
+        call.event.tool_names().for_each(|name| scanner.scan(&[literals::TOOL, name, END]));
+        scanner.scan(&[whole]);
+        // Wrappers share their words with the command inside, and a long word is searched once.
+        let mut long = BTreeSet::new();
+        let mut scan = |mark: &str, text: &str| {
+            if text.len() < 256 || long.insert((text.as_ptr(), text.len(), mark.as_ptr())) {
+                scanner.scan(&[mark, text, END]);
+            }
+        };
+        for reading in &self.readings {
+            for command in &reading.commands {
+                let wrapper =
+                    command.wrapper.map_or("", |index| reading.commands[index as usize].text);
+                for text in [command.text].iter().chain(command.heredocs) {
+                    if text::span_in(whole, text).or_else(|| text::span_in(wrapper, text)).is_none()
+                    {
+                        scan("", text);
+                    }
+                }
+                scan_command(command, &mut scan);
+                for access in command.accesses {
+                    scan(TRAIT, literals::touch_trait(access.touch));
+                    if access.path.contains(UNKNOWN) {
+                        scan(TRAIT, literals::UNKNOWN);
+                    } else if access.glob || access.recursive && access.touch == Touch::Deletes {
+                        scan(TRAIT, literals::WILD);
+                    } else if call.image.names_paths(access.touch) {
+                        call.places
+                            .target(access, command)
+                            .spellings()
+                            .for_each(|path| scan("", call.bump.alloc_str(path)));
+                    }
+                }
+            }
+        }
+        scanner.candidates()
+    }
+}
+
+fn scan_command(command: &Command, scan: &mut impl FnMut(&str, &str)) {
+    scan(PROGRAM, command.name);
+    for (index, name) in command
+        .canonical
+        .iter()
+        .enumerate()
+        .filter(|(index, name)| *index > 0 || **name != command.name)
+    {
+        scan(if index == 0 { PROGRAM } else { WORD }, name);
+    }
+    command.operands_from(0).for_each(|operand| scan(WORD, operand.value));
+    for flag in command.flags {
+        scan(WORD, flag.name);
+        flag.value.inspect(|value| scan(WORD, value.value));
+    }
+    command.assignments.iter().for_each(|(name, _)| scan(WORD, name));
+    let traits = [
+        (literals::UNKNOWN, command.words.iter().any(|word| word.known().is_none())),
+        (literals::INSIDE, command.is_nested()),
+        (literals::SCRIPT, command.script_from.0 < command.script_from.1),
+        (literals::CONTENT, !command.added.is_empty()),
+    ];
+    traits.into_iter().filter(|(_, present)| *present).for_each(|(name, _)| scan(TRAIT, name));
+}

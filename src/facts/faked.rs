@@ -1,0 +1,168 @@
+//! The facts that an example declares, in a made-up project.
+
+use crate::base::path::{self, Wildcard};
+use crate::compile::model::Changes;
+use crate::engine::{Facts, Head};
+use crate::source::{FakedFacts, Short};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+const HOME: &str = "/home/user";
+pub const PROJECT: &str = "/home/user/project";
+
+pub struct Faked {
+    given: FakedFacts,
+    /// Committed files and their text.
+    committed: BTreeMap<String, String>,
+    /// Every file and folder.
+    paths: BTreeSet<String>,
+}
+
+fn absolute(given: &str) -> String {
+    path::normalize(
+        &given
+            .strip_prefix("~/")
+            .map_or_else(|| path::join(PROJECT, given), |rest| path::join(HOME, rest)),
+    )
+}
+
+impl Faked {
+    pub fn new(given: FakedFacts) -> Faked {
+        let committed: BTreeMap<String, String> = match &given.files {
+            None => BTreeMap::new(),
+            Some(Short::Short(names)) => {
+                names.iter().map(|name| (absolute(name), String::new())).collect()
+            }
+            Some(Short::Long(files)) => {
+                files.iter().map(|(name, text)| (absolute(name), text.clone())).collect()
+            }
+        };
+        let listed =
+            [&given.changed, &given.staged, &given.unpushed, &given.untracked, &given.ignored]
+                .into_iter()
+                .flat_map(|list| list.iter());
+        let named = listed
+            .chain(given.links.keys())
+            .chain(given.worktrees.keys())
+            .map(|name| absolute(name));
+        let all: Vec<String> = named
+            .chain(committed.keys().cloned())
+            .chain([absolute(".git"), "/tmp".into()])
+            .collect();
+        Faked {
+            paths: all.iter().flat_map(|path| path::ancestors(path)).map(String::from).collect(),
+            committed,
+            given,
+        }
+    }
+}
+
+impl Facts for Faked {
+    fn env(&self, name: &str) -> Option<String> {
+        self.given.env.get(name).cloned()
+    }
+
+    fn which(&self, program: &str) -> bool {
+        self.given.which.has(program)
+    }
+
+    fn home(&self) -> &str {
+        HOME
+    }
+
+    fn temp(&self) -> &str {
+        "/tmp"
+    }
+
+    fn project(&self) -> &str {
+        PROJECT
+    }
+
+    fn root_of(&self, path: &str) -> Option<String> {
+        let roots = self.given.worktrees.keys().map(|name| absolute(name)).chain([PROJECT.into()]);
+        roots.filter(|root| path::below(path, root).is_some()).max_by_key(String::len)
+    }
+
+    fn real(&self, path: &str) -> String {
+        let path = path::normalize(path);
+        let through = |(link, target): (&String, &String)| {
+            Some(path::join(&absolute(target), path::below(&path, &absolute(link))?))
+        };
+        self.given
+            .links
+            .iter()
+            .find_map(through)
+            .map_or_else(|| path.clone(), |real| path::normalize(&real))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.paths.contains(path)
+    }
+
+    fn find(&self, dir: &str, glob: &str) -> Vec<String> {
+        let (wildcard, hidden_too) =
+            (Wildcard::new(glob), glob.starts_with('.') || glob.contains("**"));
+        let matches = |rest: &str| {
+            !rest.is_empty() && wildcard.matches(rest) && (hidden_too || !rest.starts_with('.'))
+        };
+        self.paths
+            .iter()
+            .filter(|path| path::below(path, dir).is_some_and(matches))
+            .cloned()
+            .collect()
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        self.committed.get(path).cloned()
+    }
+
+    fn head(&self, path: &str) -> Option<Head> {
+        let root = self.root_of(path)?;
+        let linked = self
+            .given
+            .worktrees
+            .iter()
+            .find(|(name, _)| absolute(name) == root)
+            .map(|(_, branch)| branch);
+        let branch = linked.or(self.given.branch.as_ref()).map_or("topic", String::as_str);
+        Some(Head {
+            root,
+            on_default_branch: matches!(branch, "main" | "master"),
+            linked_worktree: linked.is_some(),
+            branch: Some(branch.into()),
+        })
+    }
+
+    fn behind(&self, path: &str) -> Option<u64> {
+        self.root_of(path).map(|_| self.given.behind)
+    }
+
+    fn listed(&self, path: &str, which: Changes) -> Option<Rc<[String]>> {
+        let (root, given) = (self.root_of(path)?, &self.given);
+        let lists: &[&[String]] = match which {
+            Changes::Changed if given.dirty => {
+                &[&given.changed, &given.staged, &given.untracked, &["unnamed change".into()]]
+            }
+            Changes::Changed => &[&given.changed, &given.staged, &given.untracked],
+            Changes::Staged => &[&given.staged],
+            Changes::Unpushed => &[&given.unpushed],
+            Changes::Tracked => &[
+                &given.changed,
+                &given.staged,
+                &given.unpushed,
+                &self.committed.keys().cloned().collect::<Vec<_>>(),
+            ],
+        };
+        let files: BTreeSet<String> = lists
+            .concat()
+            .iter()
+            .map(|name| absolute(name))
+            .filter(|file| path::below(file, &root).is_some())
+            .collect();
+        Some(files.into_iter().collect())
+    }
+
+    fn ignored(&self, path: &str) -> bool {
+        self.given.ignored.iter().any(|name| path::below(path, &absolute(name)).is_some())
+    }
+}

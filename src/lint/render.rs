@@ -1,0 +1,74 @@
+//! Problems as text for a terminal, and as data for other tools.
+
+use crate::base::text::printable;
+use crate::source::Problem;
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde_json::{Value, json};
+
+fn severity(problem: &Problem) -> &'static str {
+    if problem.error { "error" } else { "warning" }
+}
+
+/// The message, the line with the place marked, and the hint.
+pub fn snippet(problem: &Problem, width: usize) -> String {
+    let start = problem.text[..problem.span.start].rfind('\n').map_or(0, |at| at + 1);
+    let line = problem.text[start..].lines().next().unwrap_or("");
+    let before = printable(&line[..line.len().min(problem.span.start - start)]);
+    let marked = printable(
+        &line[line.len().min(problem.span.start - start)..line.len().min(problem.span.end - start)],
+    );
+    let (line, file) = (printable(line), printable(&problem.file));
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    let source = Snippet::source(&line).line_start(problem.line).path(&file).annotation(mark);
+    let wrap = |text: &str, taken: usize| {
+        textwrap::fill(&printable(text), width.saturating_sub(taken).max(30))
+    };
+    let level = if problem.error { Level::ERROR } else { Level::WARNING };
+    let title =
+        level.secondary_title(wrap(&problem.message, problem.name.len() + 11)).id(problem.name);
+    let hint = problem.hint.iter().map(|hint| Level::HELP.message(wrap(hint, 15)));
+    Renderer::styled().term_width(width).render(&[title.element(source).elements(hint)])
+}
+
+pub fn json(problem: &Problem) -> Value {
+    let Problem { name, message, hint, file, line, column, .. } = problem;
+    json!({"severity": severity(problem), "name": name, "message": message, "hint": hint, "file": file, "line": line, "column": column})
+}
+
+fn with_hint(problem: &Problem) -> String {
+    problem.hint.iter().fold(problem.message.clone(), |message, hint| format!("{message}\n{hint}"))
+}
+
+/// A workflow command, which GitHub Actions shows beside the line.
+pub fn github(problem: &Problem) -> String {
+    let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
+    let (file, Problem { line, column, name, .. }) =
+        (data(&problem.file).replace(':', "%3A").replace(',', "%2C"), problem);
+    format!(
+        "::{} file={file},line={line},col={column},title={name}::{}",
+        severity(problem),
+        data(&with_hint(problem))
+    )
+}
+
+/// A SARIF 2.1.0 log.
+pub fn sarif(problems: &[Problem]) -> Value {
+    let names: std::collections::BTreeSet<&str> =
+        problems.iter().map(|problem| problem.name).collect();
+    let result = |problem: &Problem| {
+        let escape = |byte: u8| {
+            if byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte) {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
+        let uri: String = problem.file.bytes().map(escape).collect();
+        let place = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": problem.line, "startColumn": problem.column}});
+        json!({"ruleId": problem.name, "level": severity(problem), "message": {"text": with_hint(problem)}, "locations": [{"physicalLocation": place}]})
+    };
+    let rules: Vec<Value> = names.into_iter().map(|name| json!({"id": name})).collect();
+    let driver = json!({"name": "hookrules", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": problems.iter().map(result).collect::<Vec<_>>()});
+    json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+}

@@ -1,0 +1,5 @@
+//! The `hookrules` program.
+
+fn main() -> std::process::ExitCode {
+    hookrules::main()
+}

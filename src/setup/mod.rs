@@ -1,0 +1,3 @@
+//! Registering hookrules with a client, and moving existing hooks under it.
+
+pub mod register;
