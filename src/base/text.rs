@@ -33,6 +33,19 @@ pub fn one_line(text: &str, limit: usize) -> String {
     clip(&printable(&words.join(" ")), limit).into()
 }
 
+/// `text`, printable, in indented lines of `width` columns. Paths and flags are never split.
+pub fn fill(text: &str, width: usize, indent: usize) -> String {
+    let spaces = " ".repeat(indent);
+    let options = textwrap::Options::new(width)
+        .initial_indent(&spaces)
+        .subsequent_indent(&spaces)
+        .break_words(false);
+    let options = options
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&printable(text), options)
+}
+
 /// The text of a file as editors save it: without a byte order mark.
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')

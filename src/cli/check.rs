@@ -2,6 +2,7 @@
 
 use super::{rules, ui};
 use crate::base::text::count;
+use crate::host::Host;
 use crate::lint::{self, render};
 use anstream::println;
 use serde_json::json;
@@ -22,6 +23,9 @@ pub struct Args {
     /// Exit with 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Also list the rules that behave differently in this client
+    #[arg(long, value_enum, default_value_t)]
+    host: Host,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -35,7 +39,8 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let compiled = rules::written(&args.paths)?;
-    let problems = lint::check(&compiled);
+    let (problems, differences) =
+        (lint::check(&compiled, args.host), lint::hosts::differences(&compiled, args.host));
     let errors = problems.iter().filter(|problem| problem.error).count();
     let (warnings, files, rules) =
         (problems.len() - errors, compiled.documents.len(), compiled.rules.len());
@@ -43,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => {
             let problems: Vec<_> = problems.iter().map(render::json).collect();
             ui::print_json(
-                &json!({"files": files, "rules": rules, "errors": errors, "warnings": warnings, "problems": problems}),
+                &json!({"files": files, "rules": rules, "errors": errors, "warnings": warnings, "problems": problems, "differences": differences}),
             );
         }
         Format::Sarif => ui::print_json(&render::sarif(&problems)),
@@ -54,6 +59,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             problems
                 .iter()
                 .for_each(|problem| println!("{}\n", render::snippet(problem, ui::width())));
+            for (difference, ids) in &differences {
+                let heading = ui::wrap(&format!("In {}: {difference}", args.host.title()), 0);
+                println!("{}\n{}\n", ui::paint(ui::BOLD, &heading), ui::wrap(&ids.join(", "), 2));
+            }
             let found = match (errors, warnings) {
                 (0, 0) => ui::paint(ui::GOOD, "no problems"),
                 _ => ui::paint(

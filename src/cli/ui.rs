@@ -2,7 +2,7 @@
 //!
 //! Print with `anstream`'s macros, which drop colour for pipes and `NO_COLOR`.
 
-use crate::base::text::printable;
+use crate::base::text::{self, printable};
 use anstyle::{AnsiColor, Style};
 use std::process::ExitCode;
 
@@ -42,17 +42,7 @@ pub fn paint(style: Style, text: &str) -> String {
 
 /// `text` in lines that fit, each indented by `indent` spaces.
 pub fn wrap(text: &str, indent: usize) -> String {
-    let spaces = " ".repeat(indent);
-    let options = textwrap::Options::new(width())
-        .initial_indent(&spaces)
-        .subsequent_indent(&spaces)
-        .break_words(false);
-    textwrap::fill(
-        &printable(text),
-        options
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation),
-    )
+    text::fill(text, width(), indent)
 }
 
 /// The colour of a verdict or an outcome.

@@ -82,6 +82,7 @@ impl Builder<'_> {
             match convert(item) {
                 Ok(value) => converted.push(value),
                 Err(cause) => {
+                    let (cause, fix) = cause.split_once("; ").unwrap_or((&cause, ""));
                     let hint = match () {
                         () if cause.contains("look-around") => {
                             "use `not: {regex: …}` or `all` in its place"
@@ -92,7 +93,7 @@ impl Builder<'_> {
                         () if matches!(what, "regex" | "glob") => {
                             "put a backslash before a character that is meant literally"
                         }
-                        () => "",
+                        () => fix,
                     };
                     self.error(&at.at(index), "bad-pattern", format!("bad {what}: {cause}"), hint);
                 }

@@ -85,6 +85,7 @@ pub fn combine(files: Vec<RuleFile>) -> Compiled {
         for file in &files {
             compiled.add_pack_file(file, users, [&vars, &own_defaults], &own);
         }
+        compiled.pack_vars.extend(own_defaults.keys().map(|name| (name.clone(), users)));
         defaults.extend(own_defaults);
     }
     for file in &own {
@@ -120,7 +121,8 @@ pub fn combine(files: Vec<RuleFile>) -> Compiled {
         .filter_map(|settings| settings.audit)
         .next_back()
         .unwrap_or(true);
-    compiled.documents = own.into_iter().map(|file| file.document).collect();
+    (compiled.documents, compiled.settings) =
+        own.into_iter().map(|file| (file.document, file.settings)).unzip();
     compiled
 }
 
@@ -200,11 +202,10 @@ impl Compiled {
     }
 
     fn add_file(&mut self, Loaded { document, settings }: &Loaded, vars: &Vars) {
-        let (first, mut broken) = (self.rules.len(), Vec::new());
         for (raw, place) in items(&settings.rules, &top("rules")) {
             match rule::compile(document, vars::substitute(&raw, vars), place, &mut self.problems) {
                 Some(Ok(rule)) => self.rules.push(rule),
-                Some(Err(rule)) => broken.push(*rule),
+                Some(Err(rule)) => self.broken.push(*rule),
                 None => {}
             }
         }
@@ -240,11 +241,6 @@ impl Compiled {
                 self.rules.extend(hooks::compile(group, &mut self.problems));
             }
         }
-        self.rules[first..]
-            .iter_mut()
-            .for_each(|rule| rule.allow.extend_from_slice(&settings.allow));
-        self.allowed.push(settings.allow.to_vec());
-        self.broken.extend(broken);
     }
 
     fn add_programs(&mut self, base: &[Loaded], own: &[Loaded]) {
@@ -279,9 +275,12 @@ impl Compiled {
         for (index, entry) in settings.disable.iter().enumerate() {
             let (at, glob) =
                 (top("disable").at(index), Glob::new(entry).unwrap_or(Glob::Exact(entry.clone())));
+            // A rule's name also stands for its helpers, whose ids go on with a dot.
+            let names = |id: &str| {
+                glob.matches(id) || id.rsplit_once('.').is_some_and(|(main, _)| glob.matches(main))
+            };
             let named = |Authored { rule, .. }: &Authored| {
-                glob.matches(&rule.id)
-                    || by_user && rule.id.strip_prefix("user/").is_some_and(|id| glob.matches(id))
+                names(&rule.id) || by_user && rule.id.strip_prefix("user/").is_some_and(names)
             };
             self.disabled
                 .extend(self.rules.extract_if(.., |authored| {

@@ -114,7 +114,7 @@ pub(super) fn phrase(entry: &str) -> Result<Phrase, String> {
 fn flag(name: &str) -> Result<Glob, String> {
     match name {
         _ if !name.starts_with('-') => {
-            Err(format!("write `{name}` with its dashes, or move it to `args`"))
+            Err(format!("`{name}` has no dash; write it with its dashes, or move it to `args`"))
         }
         _ if name.contains(['=', ' ']) => {
             Err("give one flag without a value; `options` tests values".into())

@@ -28,7 +28,7 @@ pub use image::{Image, Summary};
 
 use crate::base::pattern::Pattern;
 use crate::shell::Description;
-use crate::source::{Document, Example, Place, Problem, Project, RuleFile};
+use crate::source::{Document, Example, Place, Problem, Project, RuleFile, Settings};
 use model::Rule;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -43,8 +43,10 @@ pub struct Compiled {
     pub disabled: Vec<Authored>,
     pub problems: Vec<Problem>,
     pub documents: Vec<Rc<Document>>,
-    /// For each document, the lints that it allows.
-    pub allowed: Vec<Vec<String>>,
+    /// The top-level keys of each document.
+    pub settings: Vec<Settings>,
+    /// The packs' variables, and for each whether only the user can set it.
+    pub pack_vars: BTreeMap<String, bool>,
     /// The packs in use.
     pub packs: Vec<String>,
     pub summary: Summary,
@@ -83,6 +85,13 @@ pub fn compile(project: &Project, files: Vec<RuleFile>) -> Compiled {
     compiled.summary.project = project.clone();
     compiled.summary.digest = trust::digest(&compiled.rules);
     compiled
+}
+
+impl Authored {
+    /// Whether its matcher sets the placeholder `name`.
+    pub fn defines(&self, name: &str) -> bool {
+        self.names.defined.iter().any(|defined| defined == name)
+    }
 }
 
 impl Compiled {

@@ -98,8 +98,8 @@ impl Builder<'_> {
             self.error(
                 &at.at("id"),
                 "bad-value",
-                "an id is made of letters, digits and `-_.:`",
-                "",
+                "this is not a valid id",
+                "use letters, digits and `-_.:`",
             );
         }
         if needs_message && source.message.as_ref().is_some_and(|message| message.trim().is_empty())

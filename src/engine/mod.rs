@@ -16,6 +16,8 @@ mod pipeline;
 mod placeholders;
 mod recall;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod view;
 mod words;

@@ -82,15 +82,17 @@ impl Stored {
     }
 
     fn lock_and_read(&self) -> io::Result<Open> {
-        let lock = dirs::open_private(&self.file.with_extension("lock"))?;
+        let mut lock = dirs::open_private(&self.file.with_extension("lock"))?;
         lock.lock()?;
         let (mut file, mut bytes) =
             (dirs::open_private(&self.file)?, Vec::with_capacity(TIDY_BYTES));
         (&mut file).take(64 << 20).read_to_end(&mut bytes)?;
-        if bytes.is_empty() {
+        // The lock file has a byte once the session has begun, so an emptied memory is noticed.
+        if bytes.is_empty() && lock.metadata()?.len() == 0 {
             self.prune();
             dirs::append_whole(&mut file, HEADER.as_bytes())?;
             bytes.extend(HEADER.bytes());
+            lock.write_all(b"\n")?;
         } else if !bytes.starts_with(HEADER.as_bytes())
             || !bytes.ends_with(b"\n")
             || memchr::memchr(0, &bytes).is_some()

@@ -1,16 +1,83 @@
 //! Diagnostics beyond those of the compiler: failing examples, and rules that will misbehave.
+//!
+//! A lint has a name, by which `allow` leaves it out, and a hint that says how to fix it.
 
+mod events;
 pub mod examples;
+mod files;
+pub mod hosts;
+mod overlap;
 pub mod render;
+mod text;
+mod witness;
 
-use crate::compile::Compiled;
-use crate::source::Problem;
+use crate::compile::{Authored, Compiled};
+use crate::host::Host;
+use crate::source::{Place, Problem};
+
+/// The names that `allow` takes.
+const NAMES: &[&str] = &[
+    "shadowed",
+    "conflicting-rewrite",
+    "crowded-out",
+    "wrong-event",
+    "unknown-field",
+    "raw-regex",
+    "no-literal",
+    "can-block-unset",
+    "dispatches-itself",
+    "unreached",
+    "no-safety",
+    "unused-var",
+    "unknown-event",
+    "user-rule-kept",
+];
 
 /// All problems in the user's and the project's files, in the order of the files.
-pub fn check(compiled: &Compiled) -> Vec<Problem> {
-    let (image, mut problems) = (compiled.image(), compiled.problems.clone());
-    problems
-        .extend(examples::own_rules(compiled).flat_map(|authored| examples::run(&image, authored)));
+pub fn check(compiled: &Compiled, host: Host) -> Vec<Problem> {
+    let (image, registered) = (compiled.image(), files::registered(compiled, host));
+    let overlaps = overlap::Overlaps::new(compiled, &image);
+    let mut problems = compiled.problems.clone();
+    for authored in examples::own_rules(compiled) {
+        let lints = [
+            events::check(authored),
+            text::check(authored, &image),
+            overlaps.check(authored),
+            files::check_rule(authored, host, &registered),
+        ];
+        problems.extend(
+            lints
+                .into_iter()
+                .flatten()
+                .filter(|problem| !authored.allow.iter().any(|name| name == problem.name)),
+        );
+        problems.extend(examples::run(&image, authored));
+    }
+    problems.extend(files::check(compiled, host, &registered));
+    for (document, settings) in compiled.documents.iter().zip(&compiled.settings) {
+        problems.retain(|problem| {
+            problem.file != document.file.name
+                || !NAMES.contains(&problem.name)
+                || !settings.allow.has(problem.name)
+        });
+    }
     problems.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
+    problems.dedup_by(|a, b| a.to_string() == b.to_string());
     problems
+}
+
+/// A warning about the value at `keys` in a rule.
+fn warn(
+    authored: &Authored,
+    keys: &[&str],
+    name: &'static str,
+    message: String,
+    fix: &str,
+) -> Problem {
+    let at = keys.iter().fold(authored.place.clone(), |at: Place, key| at.at(*key));
+    authored
+        .document
+        .error(&at, name, message)
+        .hint(format!("{fix}; or add `allow: {name}`"))
+        .warning()
 }

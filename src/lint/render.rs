@@ -1,6 +1,6 @@
 //! Problems as text for a terminal, and as data for other tools.
 
-use crate::base::text::printable;
+use crate::base::text::{self, printable};
 use crate::source::Problem;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde_json::{Value, json};
@@ -20,9 +20,7 @@ pub fn snippet(problem: &Problem, width: usize) -> String {
     let (line, file) = (printable(line), printable(&problem.file));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
     let source = Snippet::source(&line).line_start(problem.line).path(&file).annotation(mark);
-    let wrap = |text: &str, taken: usize| {
-        textwrap::fill(&printable(text), width.saturating_sub(taken).max(30))
-    };
+    let wrap = |text: &str, taken: usize| text::fill(text, width.saturating_sub(taken).max(30), 0);
     let level = if problem.error { Level::ERROR } else { Level::WARNING };
     let title =
         level.secondary_title(wrap(&problem.message, problem.name.len() + 11)).id(problem.name);

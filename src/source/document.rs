@@ -180,8 +180,11 @@ impl Document {
                 found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
             let text = format!("expected {expected}, found {found}").replace("sequence", "list");
             let quote = value.is_some_and(|value| !value.is_string()) && expected == "a string";
-            self.error(at, "bad-value", text)
-                .hint(quote.then(|| "if it is text, put it in quotes".into()))
+            self.error(at, "bad-value", text).hint(String::from(if quote {
+                "if it is text, put it in quotes"
+            } else {
+                "`hookrules schema` describes every key"
+            }))
         };
         (problem, meant)
     }

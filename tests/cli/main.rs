@@ -1,6 +1,12 @@
 //! Tests through the real binary, each in its own home and project.
 
+mod check;
 mod cookbook;
+mod failure;
+mod hooks;
+mod hosts;
+mod layers;
+mod matchers;
 mod packs;
 mod pipeline;
 mod replay;

@@ -1,0 +1,137 @@
+//! Lints for a phase, key or field that a rule's events do not have.
+
+use super::warn;
+use crate::base::text::suggest;
+use crate::compile::Authored;
+use crate::compile::model::{Action, Test};
+use crate::setup::register::tools_of;
+use crate::source::events::{self, COMMON_FIELDS, PRE_TOOL_USE};
+use crate::source::{Decision, Problem};
+
+/// The input fields of the tools that rules name most.
+const TOOL_FIELDS: &[(&str, &[&str])] = &[
+    (
+        "Bash",
+        &["command", "timeout", "description", "run_in_background", "dangerouslyDisableSandbox"],
+    ),
+    ("Read", &["file_path", "offset", "limit", "pages"]),
+    ("Edit", &["file_path", "old_string", "new_string", "replace_all"]),
+    ("Write", &["file_path", "content"]),
+];
+
+pub fn check(authored: &Authored) -> Vec<Problem> {
+    let mut problems: Vec<Problem> =
+        authored.rule.events.iter().filter_map(|event| phase(authored, event)).collect();
+    problems.extend(keys(authored));
+    problems.extend(fields(authored));
+    problems
+}
+
+fn phase(authored: &Authored, event: &str) -> Option<Problem> {
+    let kind = events::find(event);
+    let (what, fix) = match authored.rule.action {
+        Action::Modify(_) if event != PRE_TOOL_USE => ("has no input to modify", "use PreToolUse"),
+        Action::Block(_) if !kind.is_some_and(|kind| kind.blocks) => {
+            ("cannot be blocked", "use `phase: advise` or `observe`, or another event")
+        }
+        Action::Block(Decision::Ask) if event != PRE_TOOL_USE => {
+            ("cannot ask the user", "remove `decision`, or use PreToolUse")
+        }
+        Action::Advise if !kind.is_some_and(|kind| kind.advises) => {
+            ("delivers no advice", "use `phase: observe`, or another event")
+        }
+        _ => return None,
+    };
+    Some(Problem {
+        error: true,
+        ..warn(authored, &["event"], "wrong-event", format!("{event} {what}"), fix)
+    })
+}
+
+/// A key about tools or text, on events that have neither.
+fn keys(authored: &Authored) -> Option<Problem> {
+    let (events, matcher) = (&authored.rule.events, &authored.rule.matcher);
+    let has_prompt = events.iter().any(|event| event == "UserPromptSubmit");
+    let needs_tool = |test: &Test| match test {
+        Test::Contains(_) | Test::Regex(_) => !has_prompt,
+        test => {
+            test.is_about_command()
+                || matches!(test, Test::Tool(_) | Test::Path(..) | Test::Content(_))
+        }
+    };
+    let check = matcher
+        .checks
+        .iter()
+        .find(|check| needs_tool(&check.test))
+        .filter(|_| !events.iter().any(|event| events::has_tool(event)))?;
+    let key = check.label.split(':').next().unwrap_or("");
+    let message = format!("`{key}` never holds on {}, which has no tool call", events.join(" or "));
+    Some(warn(authored, &["matcher", key], "wrong-event", message, "use `field`, or a tool event"))
+}
+
+fn fields(authored: &Authored) -> Vec<Problem> {
+    let rule = &authored.rule;
+    let Some(kinds) =
+        rule.events.iter().map(|event| events::find(event)).collect::<Option<Vec<_>>>()
+    else {
+        return Vec::new();
+    };
+    let known: Vec<&str> =
+        kinds.iter().flat_map(|kind| kind.fields).chain(COMMON_FIELDS).copied().collect();
+    let fields_of = |tool: &String| {
+        TOOL_FIELDS.iter().find(|(name, _)| name == tool).map(|(_, fields)| *fields)
+    };
+    let inputs = tools_of(&rule.matcher)
+        .and_then(|tools| tools.iter().map(fields_of).collect::<Option<Vec<_>>>())
+        .map(|all| all.concat());
+    let mut used: Vec<(String, Vec<String>)> = Vec::new();
+    rule.matcher.has(&mut |test| {
+        if let Test::Field(path, _) = test {
+            used.push((path.clone(), vec!["matcher".into(), "field".into(), path.clone()]));
+        }
+        false
+    });
+    let names = rule.message.iter().flat_map(|message| message.template.names());
+    let from_payload = |name: &&str| {
+        events::all_fields().any(|field| name.split('.').next() == Some(field))
+            && !authored.defines(name)
+    };
+    used.extend(names.filter(from_payload).map(|name| (name.into(), vec!["message".into()])));
+    if let Action::Modify(rewrite) = &rule.action {
+        let key = |only_if_missing| String::from(if only_if_missing { "default" } else { "set" });
+        used.extend(rewrite.fields.iter().map(|field| {
+            (
+                format!("tool_input.{}", field.name),
+                vec![key(field.only_if_missing), field.name.clone()],
+            )
+        }));
+    }
+    let problem = |(path, keys): &(String, Vec<String>)| {
+        let mut steps = path.split('.');
+        let (name, owner, known) = match (steps.next()?, steps.next(), &inputs) {
+            (top, ..) if top != "*" && !known.contains(&top) => {
+                (top, rule.events.join(" or "), &known)
+            }
+            ("tool_input", Some(name), Some(inputs)) if name != "*" && !inputs.contains(&name) => {
+                (name, "this tool's input".into(), inputs)
+            }
+            _ => return None,
+        };
+        let in_input = TOOL_FIELDS
+            .iter()
+            .any(|(_, fields)| fields.contains(&path.as_str()))
+            .then(|| format!("write `tool_input.{path}`"));
+        let fix = in_input
+            .or_else(|| suggest(name, known.iter().copied()))
+            .unwrap_or_else(|| format!("it has {}", known.join(", ")));
+        let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+        Some(warn(
+            authored,
+            &keys,
+            "unknown-field",
+            format!("{owner} has no field `{name}`"),
+            fix.trim_end_matches('?'),
+        ))
+    };
+    used.iter().filter_map(problem).collect()
+}

@@ -1,0 +1,183 @@
+//! Lints for rules that get in each other's way. Each names a call that shows it.
+
+use super::{examples, warn, witness};
+use crate::base::text::one_line;
+use crate::compile::model::{Action, Repeat, Rewrite};
+use crate::compile::{Authored, Compiled, Image};
+use crate::engine::{self, Event, Options, Outcome, Verdict, World};
+use crate::facts::{Faked, NoPrograms, Simulated};
+use crate::source::{Call, Phase, Problem};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Overlaps<'c> {
+    image: &'c Image,
+    by_id: BTreeMap<&'c str, &'c Authored>,
+    /// The pairs of rules whose conflict has been reported.
+    reported: RefCell<BTreeSet<BTreeSet<String>>>,
+}
+
+/// A call that a rule matches, and the verdict of all rules on it.
+struct Proof {
+    call: Call,
+    event: Event,
+    verdict: Verdict,
+}
+
+impl Proof {
+    fn shown(&self) -> String {
+        one_line(
+            if self.event.subject().is_empty() { self.event.tool() } else { self.event.subject() },
+            80,
+        )
+    }
+
+    fn rules(&self, outcomes: &[Outcome]) -> impl Iterator<Item = &str> {
+        self.verdict
+            .steps
+            .iter()
+            .filter(|step| outcomes.contains(&step.outcome) && !step.trial)
+            .map(|step| &*step.rule)
+    }
+}
+
+impl<'c> Overlaps<'c> {
+    pub fn new(compiled: &'c Compiled, image: &'c Image) -> Self {
+        Overlaps {
+            image,
+            reported: RefCell::default(),
+            by_id: compiled.rules.iter().map(|authored| (&*authored.rule.id, authored)).collect(),
+        }
+    }
+
+    fn judge(&self, call: &Call, event: &Event, only: Option<&str>) -> Verdict {
+        let facts = Faked::new(call.facts.clone());
+        let world = World {
+            facts: &facts,
+            memory: &mut Simulated::default(),
+            runner: &mut NoPrograms(call.facts.fails.clone()),
+        };
+        engine::evaluate(self.image, event, world, Options { trusted: true, trace: false, only })
+    }
+
+    pub fn check(&self, authored: &Authored) -> Vec<Problem> {
+        let rule = &authored.rule;
+        if rule.hook().is_some() || rule.trial {
+            return Vec::new();
+        }
+        let prove = |call: Call| {
+            let event = examples::event_of(&call, &rule.events[0]).ok()?;
+            self.judge(&call, &event, Some(&rule.id)).steps.first()?;
+            Some(Proof { verdict: self.judge(&call, &event, None), call, event })
+        };
+        let proofs: Vec<Proof> =
+            witness::candidates(authored).into_iter().filter_map(prove).collect();
+        let conflict = proofs.iter().find_map(|proof| self.conflict(authored, proof));
+        [
+            self.shadowed(authored, &proofs),
+            conflict,
+            proofs.iter().find_map(|proof| self.crowded_out(authored, proof)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    /// Another rule denies every call that this one matches, before this one has its say.
+    fn shadowed(&self, authored: &Authored, proofs: &[Proof]) -> Option<Problem> {
+        let (rule, first) = (&authored.rule, proofs.first()?);
+        let other = &self.by_id.get(first.rules(&[Outcome::Denied]).next()?)?.rule;
+        let always = other.repeat == Repeat::Always
+            && rule.events.iter().all(|event| other.events.contains(event));
+        let denies_all =
+            proofs.iter().all(|proof| proof.rules(&[Outcome::Denied]).any(|id| id != rule.id));
+        (always && denies_all && witness::implies(&rule.matcher, &other.matcher)).then(|| {
+            let message = format!(
+                "`{}` never takes effect: `{}` denies all that it matches, such as `{}`",
+                rule.id,
+                other.id,
+                first.shown()
+            );
+            let sooner = matches!(rule.action, Action::Block(crate::source::Decision::Deny));
+            let fix = if sooner {
+                format!("give it a priority below {}, or remove it", other.priority)
+            } else {
+                format!("narrow or disable `{}`", other.id)
+            };
+            warn(authored, &["id"], "shadowed", message, &fix)
+        })
+    }
+
+    /// Another rule rewrites the same thing differently, and wins or has the same priority.
+    fn conflict(&self, authored: &Authored, proof: &Proof) -> Option<Problem> {
+        let (rule, Action::Modify(own)) = (&authored.rule, &authored.rule.action) else {
+            return None;
+        };
+        proof.rules(&[Outcome::Rewrote, Outcome::Unchanged]).filter(|id| *id != rule.id).find_map(
+            |id| {
+                let other = &self.by_id.get(id)?.rule;
+                let Action::Modify(theirs) = &other.action else { return None };
+                // It is a chain, not a conflict, if the other matches only what this one made.
+                self.judge(&proof.call, &proof.event, Some(id)).steps.first()?;
+                let (what, mine_holds) = clash(own, theirs, proof, &rule.id)?;
+                let (winner, pair) =
+                    (if mine_holds { &rule.id } else { id }, [rule.id.clone(), id.into()]);
+                let meant = mine_holds && rule.priority != other.priority;
+                (!meant && self.reported.borrow_mut().insert(pair.into())).then(|| {
+                    let message = format!(
+                        "`{}` and `{id}` both rewrite {what} of `{}`, and `{winner}` wins",
+                        rule.id,
+                        proof.shown()
+                    );
+                    warn(
+                        authored,
+                        &["id"],
+                        "conflicting-rewrite",
+                        message,
+                        "narrow one with `not`, or remove it",
+                    )
+                })
+            },
+        )
+    }
+
+    fn crowded_out(&self, authored: &Authored, proof: &Proof) -> Option<Problem> {
+        let id = &authored.rule.id;
+        let skipped = proof.verdict.steps.iter().find(|step| {
+            step.rule == *id && step.outcome == Outcome::Skipped && step.phase == Phase::Advise
+        })?;
+        let others: Vec<String> =
+            proof.rules(&[Outcome::Advised]).take(5).map(|id| format!("`{id}`")).collect();
+        let budget = self.image.summary().budget;
+        let message = format!(
+            "on `{}`, the {} tokens of `{id}` do not fit the budget of {budget} beside {}",
+            proof.shown(),
+            skipped.tokens,
+            others.join(", ")
+        );
+        (!others.is_empty()).then(|| {
+            warn(
+                authored,
+                &["id"],
+                "crowded-out",
+                message,
+                "shorten the messages, or lower its `priority`",
+            )
+        })
+    }
+}
+
+/// What two rewrites both change, and whether the rule `id` has the last word on it.
+fn clash(own: &Rewrite, theirs: &Rewrite, proof: &Proof, id: &str) -> Option<(String, bool)> {
+    if own.replace.is_some() && theirs.replace.is_some() && own.replace != theirs.replace {
+        return Some((
+            "the command".into(),
+            proof.rules(&[Outcome::Rewrote]).any(|rule| rule == id),
+        ));
+    }
+    let field = own.fields.iter().find(|own| {
+        theirs.fields.iter().any(|other| other.name == own.name && other.json != own.json)
+    })?;
+    let result = proof.verdict.input.as_ref()?.get(&field.name)?.to_string();
+    Some((format!("`{}`", field.name), result == field.json))
+}

@@ -1,0 +1,152 @@
+//! Codex CLI and Gemini CLI, and the clients that only happen to load the settings.
+
+use crate::assert_has;
+use crate::support::{Sandbox, bash, fixture};
+use serde_json::{Value, json};
+
+const RULES: &str = "rules:
+- {id: stop, phase: block, matcher: {command: stop}, message: No.}
+- {id: sure, phase: block, decision: ask, matcher: {command: deploy}, message: Sure?}
+- {id: swap, phase: modify, matcher: {command: old}, replace: new}
+- {id: slow, phase: modify, matcher: {command: [old, build]}, default: {timeout: 9}}
+- {id: tip, phase: advise, matcher: {command: tip}, message: Tip.}
+- {id: locked, phase: block, matcher: {any: [{writes: /locked/**}, {deletes: /locked/**}]}, message: Locked.}
+- {id: log, phase: block, matcher: {tool: Edit, content: console}, message: No console.}
+- {id: mcp, phase: block, matcher: {tool: mcp__my_db__drop}, message: No.}
+- {id: failed, phase: advise, event: PostToolUseFailure, matcher: {tool: Bash}, message: '{{error}}'}
+- {id: more, phase: advise, event: Stop, matcher: {}, message: One more thing.}";
+
+fn codex(sandbox: &Sandbox, fields: Value) -> Value {
+    sandbox.hook_with(&["--host", "codex"], fields).json()
+}
+
+fn gemini(sandbox: &Sandbox, event: &str, mut fields: Value) -> Value {
+    fields["hook_event_name"] = event.into();
+    sandbox.hook_with(&["--host", "gemini"], fields).json()
+}
+
+fn shell(command: &str) -> Value {
+    json!({"tool_name": "run_shell_command", "tool_input": {"command": command}})
+}
+
+#[test]
+fn codex_gets_only_keys_that_it_takes() {
+    let sandbox = Sandbox::trusted(RULES);
+    let advice = "hookrules changed the command to: new x";
+    let rewrite = json!({"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": {"command": "new x"}, "additionalContext": advice});
+    assert_eq!(codex(&sandbox, bash("old x")), json!({"hookSpecificOutput": rewrite}));
+    assert_eq!(codex(&sandbox, bash("build")), Value::Null);
+    assert_eq!(codex(&sandbox, bash("stop"))["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_eq!(
+        codex(&sandbox, json!({"hook_event_name": "Stop"})),
+        json!({"decision": "block", "reason": "One more thing."})
+    );
+}
+
+#[test]
+fn a_codex_patch_reaches_the_file_matchers() {
+    let sandbox = Sandbox::trusted(RULES);
+    for (patch, denied) in [
+        ("*** Add File: a\n+x\n*** Update File: locked/b\n@@\n-x\n+y", true),
+        ("*** Delete File: locked/b", true),
+        ("*** Update File: a\n*** Move to: locked/a", true),
+        ("*** Update File: locked/a\n*** Move to: a", true),
+        ("*** Update File: a\n@@\n+console", true),
+        ("*** Update File: a\n@@\n-console\n console\n+*** Add File: locked/c", false),
+    ] {
+        let answer = codex(
+            &sandbox,
+            json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** Begin Patch\n{patch}\n*** End Patch\n")}}),
+        );
+        assert_eq!(answer["hookSpecificOutput"]["permissionDecision"] == "deny", denied, "{patch}");
+    }
+}
+
+#[test]
+fn ask_is_a_denial_until_the_next_prompt_and_then_passes_once() {
+    let sandbox = Sandbox::trusted(RULES);
+    let denied = |command: &str| {
+        codex(&sandbox, bash(command))["hookSpecificOutput"]["permissionDecision"] == "deny"
+    };
+    let prompt =
+        || codex(&sandbox, json!({"hook_event_name": "UserPromptSubmit", "prompt": "yes"}));
+    assert_has!(codex(&sandbox, bash("deploy a")).to_string(), "Sure?", "go-ahead");
+    assert!(denied("deploy a"));
+    prompt();
+    assert_eq!([denied("deploy b"), denied("deploy a"), denied("deploy a")], [true, false, true]);
+    prompt();
+    prompt();
+    assert!(denied("deploy a"), "a go-ahead lasts for one turn");
+}
+
+#[test]
+fn gemini_is_translated_both_ways() {
+    let sandbox = Sandbox::trusted(RULES);
+    let before = |fields| gemini(&sandbox, "BeforeTool", fields);
+    assert_eq!(
+        before(shell("stop")),
+        json!({"decision": "deny", "reason": "The rule `stop` blocked `stop`: No."})
+    );
+    let rewritten = before(
+        json!({"tool_name": "run_shell_command", "tool_input": {"command": "old", "dir_path": "src"}}),
+    );
+    assert_eq!(
+        rewritten,
+        json!({"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": {"command": "new", "dir_path": "src"}}})
+    );
+    for fields in [
+        json!({"tool_name": "write_file", "tool_input": {"file_path": "locked/a", "content": ""}}),
+        json!({"tool_name": "replace", "tool_input": {"file_path": "a", "old_string": "", "new_string": "console"}}),
+        json!({"tool_name": "run_shell_command", "tool_input": {"command": "echo > a", "dir_path": "locked"}}),
+        json!({"tool_name": "mcp_my_db_drop", "mcp_context": {"server_name": "my_db", "tool_name": "drop"}}),
+    ] {
+        assert_eq!(before(fields.clone())["decision"], "deny", "{fields}");
+    }
+}
+
+#[test]
+fn gemini_gets_advice_after_the_tool() {
+    let sandbox = Sandbox::trusted(RULES);
+    let after = |response: Value| {
+        let mut fields = shell("tip");
+        fields["tool_response"] = response;
+        gemini(&sandbox, "AfterTool", fields)["hookSpecificOutput"]["additionalContext"].clone()
+    };
+    assert_eq!(gemini(&sandbox, "BeforeTool", shell("tip")), Value::Null);
+    let failed = json!({"llmContent": "<untrusted_context>\nOutput: oops\nExit Code: 3\nProcess Group PGID: 1\n</untrusted_context>", "returnDisplay": "oops"});
+    assert_eq!(after(failed), "Tip.\n\n---\n\nExit code 3\noops");
+    assert_eq!(after(json!({"llmContent": "ok"})), Value::Null);
+}
+
+#[test]
+fn a_stop_that_gemini_sends_back_is_not_the_users_go_ahead() {
+    let sandbox = Sandbox::trusted(RULES);
+    let denied = || gemini(&sandbox, "BeforeTool", shell("deploy"))["decision"] == "deny";
+    assert!(denied());
+    let reason = gemini(&sandbox, "AfterAgent", json!({"prompt": "go"}))["reason"].clone();
+    gemini(&sandbox, "BeforeAgent", json!({"prompt": reason}));
+    assert!(denied());
+    gemini(&sandbox, "BeforeAgent", json!({"prompt": "yes"}));
+    assert!(!denied());
+}
+
+#[test]
+fn check_lists_what_differs_in_a_client() {
+    let sandbox = Sandbox::trusted(RULES);
+    let differences = |host| {
+        sandbox.run(&["check", "--host", host, "--format", "json"]).json()["differences"].clone()
+    };
+    assert_eq!(differences("codex")["The field `timeout` is never sent."], json!(["slow"]));
+    assert_eq!(differences("codex")["There is no PostToolUseFailure event."], json!(["failed"]));
+    assert_eq!(differences("gemini")["Advice is held until the tool has run."], json!(["tip"]));
+    assert_eq!(differences("claude"), json!({}));
+}
+
+#[test]
+fn cursor_and_copilot_are_not_blocked_by_accident() {
+    let sandbox = Sandbox::new();
+    for payload in fixture("other-clients.jsonl").lines() {
+        let run = sandbox.feed(&["hook", "--trusted"], payload);
+        assert_eq!((run.code, run.stdout.as_str(), run.stderr.as_str()), (0, "", ""), "{payload}");
+    }
+}
