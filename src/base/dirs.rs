@@ -75,7 +75,10 @@ pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Replaces one of the user's files in one durable step, keeping its permissions and any link.
 pub fn replace_shared(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    // A link may lead to a file that is not there yet.
+    let target = |link: &PathBuf| Some(parent(link).join(fs::read_link(link).ok()?));
+    let path =
+        std::iter::successors(Some(path.to_owned()), target).take(40).last().unwrap_or_default();
     fs::create_dir_all(parent(&path))?;
     let mut file =
         tempfile::Builder::new().make_in(parent(&path), |at| fs::File::create_new(at))?;

@@ -1,14 +1,11 @@
 //! `hookrules init`.
 
-use super::{rules, ui};
-use crate::base::{dirs, path};
+use super::{change, ui};
 use crate::host::Host;
-use crate::host::settings::{Registered, Settings};
-use crate::setup::register::{self, Plan};
-use crate::source::{self, Layer};
+use crate::setup::{self, Change, Plan, Scope, Site, register};
+use crate::source;
 use anstream::println;
 use anyhow::{Context, Result};
-use std::path::Path;
 use std::process::ExitCode;
 
 const STARTER: &str = include_str!("starter.yaml");
@@ -38,91 +35,58 @@ pub struct Args {
     host: Host,
 }
 
-pub fn run(Args { user, strict, minimal, host }: Args) -> Result<ExitCode> {
-    let (project, mut files) = source::discover(&rules::here()?, &mut Vec::new());
-    let root = Path::new(&project.root);
-    let (folder, file) = if user {
-        (dirs::config(), host.user_settings())
-    } else {
-        (root.join(".hookrules"), host.project_settings(root).remove(0))
-    };
-    if !user && std::fs::canonicalize(dirs::home()).is_ok_and(|home| home == root) {
-        return Err(ui::WrongUse(
-            "this is your home folder, whose settings apply to every project; use --user for that"
-                .into(),
-        )
-        .into());
-    }
-    let mut settings = Settings::read(&file).context("nothing was changed")?;
-    let say = |verb: &str, file: &Path, rest: &str| {
-        let file = path::from_os(file);
-        println!(
-            "{}",
-            ui::wrap(
-                &format!(
-                    "{verb} {}{rest}",
-                    path::below(&file, &project.root).filter(|_| !user).unwrap_or(&file)
-                ),
-                0
-            )
-        );
-    };
-    let write = |file: &Path, text: &str| {
-        dirs::replace_shared(file, text.as_bytes())
-            .with_context(|| format!("cannot write {}", file.display()))
-    };
-
-    let layer = if user { Layer::User } else { Layer::Project };
-    files.retain(|file| file.layer == layer);
-    let has_use = |file: &source::RuleFile| {
-        file.text
-            .as_deref()
-            .ok()
-            .and_then(|text| source::from_yaml(text).ok())
-            .is_some_and(|value| value.get("use").is_some())
-    };
+/// Adds a starter file if there are no rules, and keeps the schema beside it current.
+fn starter(site: &Site, change: &mut Change) -> Result<()> {
+    let (folder, rules) = (site.folder(), site.rules(change));
     // Only an explicit `use` keeps a project from switching the user's packs off.
-    if files.is_empty() || user && !files.iter().any(has_use) {
-        let starter = folder.join(if folder.join("rules.yaml").exists() {
-            "packs.yaml"
-        } else {
-            "rules.yaml"
-        });
-        if !starter.exists() {
-            write(&starter, STARTER)?;
-            write(&folder.join(".schema.json"), &source::schema())?;
-            files.extend(project.read_folder(&starter, layer, &mut Vec::new()));
-            say("Wrote", &starter, ".");
-        }
+    let wanted = rules.documents.is_empty()
+        || site.scope == Scope::User && rules.settings.iter().all(|file| file.packs.is_none());
+    let free = ["rules.yaml", "packs.yaml"]
+        .map(|name| folder.join(name))
+        .into_iter()
+        .find(|file| !file.exists());
+    if let Some(file) = free.filter(|_| wanted) {
+        change.write(file, STARTER.replace("\r\n", "\n"))?;
     }
-    register::register(
-        &mut settings,
-        &crate::compile::compile(&project, files),
-        Plan { host, user, strict, minimal },
-    );
-    if !settings.is_changed() {
-        say("Nothing to change: the hook is registered in", &file, ".");
-        return Ok(ExitCode::SUCCESS);
+    let schema = folder.join(".schema.json");
+    if !change.edits.is_empty() || schema.exists() {
+        change.write(schema, source::schema())?;
     }
-    settings.write()?;
-    let events: Vec<&str> =
-        settings.hooks().filter(Registered::is_hookrules).map(|entry| entry.event).collect();
-    say("Registered the hook in", &file, &format!(" for {}.", events.join(", ")));
-    let notes = [
-        (
-            !register::program().1,
-            "hookrules is not on the PATH, so the settings name it by its full path. Before you share them, install it and run `hookrules init` again.",
-        ),
-        (host == Host::Codex, "Codex skips a new hook until you have reviewed it in /hooks."),
-        (
-            host == Host::Gemini,
-            "Gemini CLI blocks tool calls if the hook is missing, so everyone who uses these settings needs hookrules.",
-        ),
-        (true, "It applies from the next session. Try: hookrules explain 'git push -f'"),
-    ];
-    notes
-        .iter()
-        .filter(|(applies, _)| *applies)
-        .for_each(|(_, note)| println!("{}", ui::wrap(note, 0)));
+    // These files speak for themselves.
+    change.edits.iter_mut().for_each(|edit| edit.lines.clear());
+    Ok(())
+}
+
+pub fn run(Args { user, strict, minimal, host }: Args) -> Result<ExitCode> {
+    let (site, mut change) = (change::site(host, user)?, Change::default());
+    let mut settings = site.settings().context("nothing was changed")?;
+    starter(&site, &mut change)?;
+    setup::register(&site, &mut settings, Plan { strict, minimal }, &mut change);
+    change.settings(&settings)?;
+    change.apply()?;
+
+    let (changed, shown) =
+        (change.edits.iter().any(|edit| edit.path == settings.path), site.show(&settings.path));
+    let (rules, settings) = (site.rules(&change).rules, [settings]);
+    let unreached = rules.iter().filter(|rule| !register::gaps(rule, host, &settings).is_empty());
+    change.notes.extend(match unreached.count() {
+        0 => None,
+        rules => Some(format!(
+            "With --minimal, events or tools are left out for {}; `{}` lists them.",
+            crate::base::text::count(rules, "rule"),
+            Site { scope: Scope::Project, ..site.clone() }.command("doctor")
+        )),
+    });
+    change.notes.extend((changed && !user && host == Host::Gemini).then(|| {
+        "Gemini CLI blocks tool calls if the hook is missing, so everyone who uses these settings needs hookrules.".into()
+    }));
+    change.edits.iter().for_each(|edit| change::show_edit(&site, edit));
+    change::show_notes(&change);
+    let outcome = if changed {
+        "Registered from the next session on. Try: hookrules explain 'git push -f'".into()
+    } else {
+        format!("The hook is already registered in {shown}.")
+    };
+    println!("{}", ui::wrap(&outcome, 0));
     Ok(ExitCode::SUCCESS)
 }

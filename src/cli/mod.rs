@@ -12,6 +12,7 @@ mod stats;
 mod trust;
 mod uninstall;
 
+mod change;
 mod list;
 mod rules;
 mod test;

@@ -130,9 +130,10 @@ impl Builder<'_> {
                 );
             }
         }
-        if program.timeout.is_some_and(|seconds| seconds <= 0.0) {
+        let timeout = program.timeout.or(group.timeout).unwrap_or(TIMEOUT_SECONDS);
+        if timeout <= 0.0 {
             self.key_error(
-                &at.at("timeout"),
+                &if program.timeout.is_some() { at } else { self.place }.at("timeout"),
                 "bad-value",
                 "a timeout must be above zero",
                 "it is in seconds",
@@ -154,7 +155,7 @@ impl Builder<'_> {
             command: program.command.clone().unwrap_or_default(),
             args: program.args.as_ref().map(|args| args.to_vec()),
             shell: program.shell.clone(),
-            timeout_ms: (program.timeout.unwrap_or(TIMEOUT_SECONDS) * 1000.0) as u64,
+            timeout_ms: (timeout * 1000.0) as u64,
             background: program
                 .side_effect_only
                 .or(program.background)

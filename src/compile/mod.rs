@@ -10,7 +10,7 @@ pub mod cache;
 mod facts;
 mod hooks;
 mod image;
-mod last_good;
+pub mod last_good;
 mod layers;
 mod link;
 pub mod literals;

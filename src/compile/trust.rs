@@ -83,3 +83,8 @@ pub fn revoke(project: &Project) -> io::Result<bool> {
         result => result.map(|()| true),
     }
 }
+
+/// Whether the user has approved any version of the repository's entries.
+pub fn has_approvals(project: &Project) -> bool {
+    !approvals(project).is_empty()
+}

@@ -1,5 +1,6 @@
 //! `hookrules hook`: one payload in, one answer out.
 
+pub mod probe;
 mod twice;
 
 use crate::audit::{self, Entry};
@@ -138,6 +139,9 @@ pub fn respond(registration: Registration, bytes: &[u8], started: Instant) -> An
         || summary.approved
         || summary.digest.is_none()
         || trust::is_granted_by_environment();
+    if event.payload.contains_key(probe::KEY) {
+        return probe::answer(host, &event, &image, trusted);
+    }
     if twice::is_handled_elsewhere(registration, &event, &project_dir, &summary, bytes) {
         return Answer::default();
     }

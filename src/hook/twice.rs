@@ -62,16 +62,12 @@ fn is_registered_in_project(
 ) -> bool {
     let files =
         host.project_settings(Path::new(project_dir)).into_iter().filter(|file| file.is_file());
-    files.filter_map(|file| Settings::read(&file).ok()).any(|settings| {
+    files.filter_map(|file| Settings::read(host, &file).ok()).any(|settings| {
         let mut hooks =
             settings.hooks().filter(|hook| Some(hook.event) == host.event_name(event.name()));
         let selects = |hook: &crate::host::settings::Registered| {
             event.tool().is_empty() || hook.selects(host.tool_name(event.tool()))
         };
-        hooks.any(|hook| {
-            hook.is_hookrules()
-                && hook.words().iter().any(|word| word == "--trusted")
-                && selects(&hook)
-        })
+        hooks.any(|hook| hook.is_hookrules() && hook.has_word("--trusted") && selects(&hook))
     })
 }

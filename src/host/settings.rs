@@ -4,6 +4,7 @@ use super::Host;
 use crate::base::pattern::Pattern;
 use crate::base::{dirs, path, text};
 use anyhow::{Context, Result, bail};
+use jsonc_parser::tokens::Token;
 use serde_json::{Map, Value};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 /// The contents of a settings file. Keys keep their order.
 #[derive(Clone)]
 pub struct Settings {
+    pub host: Host,
     pub path: PathBuf,
     pub value: Map<String, Value>,
     /// The text that was read; `None` if there is no such file.
@@ -18,6 +20,7 @@ pub struct Settings {
 }
 
 /// One hook in a settings file.
+#[derive(Clone, Copy)]
 pub struct Registered<'s> {
     /// The client's name for the event.
     pub event: &'s str,
@@ -28,11 +31,11 @@ pub struct Registered<'s> {
 impl Host {
     /// The folder of the user's settings.
     pub fn user_folder(self) -> PathBuf {
-        let moved = [Some("CLAUDE_CONFIG_DIR"), Some("CODEX_HOME"), None][self as usize]
-            .and_then(std::env::var_os);
-        moved
-            .filter(|dir| !dir.is_empty())
-            .map_or_else(|| dirs::home().join(format!(".{}", self.name())), PathBuf::from)
+        let variable = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"][self as usize];
+        match std::env::var_os(variable).filter(|dir| !dir.is_empty()).map(PathBuf::from) {
+            Some(folder) if self != Host::Gemini => folder,
+            home => home.unwrap_or_else(dirs::home).join(format!(".{}", self.name())),
+        }
     }
 
     fn settings_name(self) -> &'static str {
@@ -52,38 +55,70 @@ impl Host {
     }
 }
 
+/// `json` with spaces in place of its comments, so that all positions stay.
+fn without_comments(json: &str) -> String {
+    let (mut plain, mut scanner) =
+        (String::new(), jsonc_parser::Scanner::new(json, &Default::default()));
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            let comment = json[scanner.token_start()..scanner.token_end()].bytes();
+            plain.push_str(&json[plain.len()..scanner.token_start()]);
+            plain.extend(comment.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        }
+    }
+    plain.push_str(&json[plain.len()..]);
+    plain
+}
+
+/// The text of a file, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
 impl Settings {
     /// Reads a file. One that is missing or empty has no settings.
-    pub fn read(path: &Path) -> Result<Settings> {
-        let original = match std::fs::read_to_string(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            read => Some(read.with_context(|| format!("cannot read {}", path.display()))?),
-        };
-        let body = text::without_bom(original.as_deref().unwrap_or(""));
-        let value: Map<String, Value> =
-            match serde_json::from_str(if body.trim().is_empty() { "{}" } else { body }) {
-                Ok(value) => value,
-                Err(error) => {
-                    let line = body.lines().nth(error.line().saturating_sub(1)).unwrap_or("");
-                    let hint = if line.contains("//") || line.contains("/*") {
-                        "; JSON has no comments"
-                    } else {
-                        ""
-                    };
-                    bail!("{}:{}: not a JSON object: {error}{hint}", path.display(), error.line());
+    pub fn read(host: Host, path: &Path) -> Result<Settings> {
+        Settings::parse(host, path, read_text(path)?)
+    }
+
+    /// Reads `original` as the client would: only Gemini CLI takes comments.
+    pub fn parse(host: Host, path: &Path, original: Option<String>) -> Result<Settings> {
+        let written = text::without_bom(original.as_deref().unwrap_or(""));
+        let body = if host == Host::Gemini { &without_comments(written) } else { written };
+        let parsed = serde_json::from_str(if body.trim().is_empty() { "{}" } else { body });
+        let value: Map<String, Value> = parsed.or_else(|error| {
+            let (line, message) = (error.line(), error.to_string());
+            let cause = match message.rsplit_once(" at line ") {
+                _ if error.is_data() => "it must be one object, in braces",
+                _ if body
+                    .lines()
+                    .zip(without_comments(body).lines())
+                    .nth(line - 1)
+                    .is_some_and(|(a, b)| a != b) =>
+                {
+                    "JSON has no comments"
                 }
+                parts => parts.map_or(&*message, |(cause, _)| cause),
             };
-        let events = value.get("hooks").filter(|hooks| !hooks.is_null());
-        // Gemini CLI keeps a few switches beside the events.
-        let is_event = |(name, groups): (&String, &Value)| {
-            groups.is_array() || name.starts_with(char::is_lowercase)
+            bail!("{}:{line}:{}: not valid JSON: {cause}", path.display(), error.column().max(1))
+        })?;
+        let mistake = match value.get("hooks") {
+            // Gemini CLI keeps a few switches beside the events.
+            Some(Value::Object(events)) => events
+                .iter()
+                .find(|(name, groups)| !groups.is_array() && !name.starts_with(char::is_lowercase))
+                .map(|(name, _)| (name.as_str(), "must be a list of groups, in brackets")),
+            None | Some(Value::Null) => None,
+            Some(_) => Some(("hooks", "must map each event to a list")),
         };
-        if events.is_some_and(|events| {
-            !events.as_object().is_some_and(|events| events.iter().all(is_event))
-        }) {
-            bail!("{}: `hooks` must map each event to a list", path.display());
+        if let Some((key, cause)) = mistake {
+            let line = body.lines().position(|line| line.contains(&format!("\"{key}\"")));
+            bail!("{}:{}: `{key}` {cause}", path.display(), line.unwrap_or(0) + 1);
         }
-        Ok(Settings { path: path.into(), value, original })
+        Ok(Settings { host, path: path.into(), value, original })
     }
 
     /// Every hook, in the order of the file.
@@ -132,50 +167,76 @@ impl Settings {
         }
     }
 
-    /// The file's new text, with the indentation and line ends that it had.
-    pub fn text(&self) -> String {
-        let original = self.original.as_deref().unwrap_or("");
-        let indent = original
-            .lines()
-            .nth(1)
-            .map(|line| &line[..line.len() - line.trim_start().len()])
-            .filter(|indent| !indent.is_empty());
-        let formatter =
-            serde_json::ser::PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes());
-        let mut writer = serde_json::Serializer::with_formatter(Vec::new(), formatter);
-        serde::Serialize::serialize(&self.value, &mut writer).expect("a vector takes any JSON");
-        let text = String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n";
-        if original.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
-    }
-
-    /// Whether the value differs from what was read.
-    pub fn is_changed(&self) -> bool {
-        let original = self
-            .original
-            .as_deref()
-            .and_then(|text| serde_json::from_str::<Map<_, _>>(text::without_bom(text)).ok());
-        original.unwrap_or_default() != self.value
-    }
-
-    /// Writes the file in one step.
-    pub fn write(&self) -> Result<()> {
-        dirs::replace_shared(&self.path, self.text().as_bytes())
-            .with_context(|| format!("cannot write {}", self.path.display()))
+    /// What in this file keeps the client from running hooks, each with its remedy.
+    pub fn obstacles(&self) -> Vec<(String, &'static str)> {
+        let (mut found, all) = (Vec::new(), Value::Object(self.value.clone()));
+        let mut note =
+            |applies: bool, what: String, remedy| found.extend(applies.then_some((what, remedy)));
+        match self.host {
+            Host::Claude => {
+                note(
+                    all["disableAllHooks"] == true,
+                    "`disableAllHooks` switches all hooks off".into(),
+                    "Remove that key.",
+                );
+                for Registered { event, hook, .. } in self.hooks() {
+                    let known = ["command", "prompt", "agent", "http", "mcp_tool"];
+                    note(
+                        !known.iter().any(|kind| hook["type"] == *kind),
+                        format!(
+                            "a {event} hook of type {} stops those beside it too",
+                            hook["type"]
+                        ),
+                        "Correct its `type`.",
+                    );
+                }
+            }
+            Host::Codex => self.value.keys().for_each(|key| {
+                note(
+                    !["hooks", "description"].contains(&key.as_str()),
+                    format!("the unknown key `{key}` makes Codex skip the whole file"),
+                    "Remove that key.",
+                )
+            }),
+            Host::Gemini => {
+                let config = &all["hooksConfig"];
+                note(
+                    config["enabled"] == false,
+                    "`hooksConfig.enabled` switches all hooks off".into(),
+                    "Remove that key.",
+                );
+                note(
+                    config["disabled"].to_string().contains("hookrules"),
+                    "`hooksConfig.disabled` switches hookrules off".into(),
+                    "Take it out of that list.",
+                );
+            }
+        }
+        found
     }
 }
 
 impl Registered<'_> {
+    /// Its program and arguments, if no shell reads them.
+    pub fn argv(&self) -> Option<Vec<String>> {
+        let words = [&self.hook["command"]].into_iter().chain(self.hook["args"].as_array()?);
+        Some(words.filter_map(Value::as_str).map(String::from).collect())
+    }
+
+    /// Its command line, or for another type of hook what it has in place of one.
+    pub fn command(&self) -> String {
+        let text =
+            ["command", "url", "prompt", "tool"].iter().find_map(|key| self.hook[key].as_str());
+        self.argv().map_or_else(|| text.unwrap_or("").into(), |argv| argv.join(" "))
+    }
+
     /// The words of its command line.
     pub fn words(&self) -> Vec<String> {
-        let command = self.hook["command"].as_str().unwrap_or("");
-        match self.hook["args"].as_array() {
-            Some(args) => [command]
-                .into_iter()
-                .chain(args.iter().filter_map(Value::as_str))
-                .map(String::from)
-                .collect(),
-            None => shlex::split(command).unwrap_or_default(),
-        }
+        self.argv().unwrap_or_else(|| {
+            let line = self.hook["command"].as_str().unwrap_or("");
+            let words = shlex::split(&line.replace([';', '|', '&', '(', ')'], " "));
+            words.unwrap_or_default()
+        })
     }
 
     /// Whether it runs `hookrules hook`.
@@ -183,10 +244,35 @@ impl Registered<'_> {
         runs_hookrules(&self.words())
     }
 
+    /// Whether `word` is in its command line.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words().iter().any(|own| own == word)
+    }
+
+    /// Its group's matcher; empty if that selects everything.
+    pub fn matcher(&self) -> &str {
+        self.group["matcher"].as_str().map(str::trim).filter(|text| *text != "*").unwrap_or("")
+    }
+
+    /// What makes two entries the same hook.
+    pub fn identity(&self) -> String {
+        let mut hook = self.hook.clone();
+        hook.sort_all_objects();
+        serde_json::json!([self.event, self.matcher(), hook]).to_string()
+    }
+
+    /// Its event, matcher and command, for the screen.
+    pub fn label(&self) -> String {
+        let kind = self.hook["type"].as_str().filter(|kind| *kind != "command");
+        let kind = kind.map(|kind| format!("({kind}) ")).unwrap_or_default();
+        let when = format!("{} {}", self.event, self.matcher());
+        text::one_line(&format!("{}: {kind}{}", when.trim_end(), self.command()), 240)
+    }
+
     /// Whether its group's matcher selects this tool, or source, or agent type.
     pub fn selects(&self, name: &str) -> bool {
-        match self.group["matcher"].as_str().unwrap_or("").trim() {
-            "" | "*" => true,
+        match self.matcher() {
+            "" => true,
             names if names.chars().all(|c| c.is_ascii_alphanumeric() || "_|, -".contains(c)) => {
                 names.split(['|', ',']).any(|known| known.trim() == name)
             }
@@ -195,10 +281,10 @@ impl Registered<'_> {
     }
 }
 
-/// Whether a command line with these words runs `hookrules hook`.
+/// Whether a command line with these words runs `hookrules hook`. A downloaded binary may have
+/// a longer name.
 pub fn runs_hookrules(words: &[String]) -> bool {
     words.windows(2).any(|pair| {
-        path::split(&pair[0].replace('\\', "/")).1.trim_end_matches(".exe") == "hookrules"
-            && pair[1] == "hook"
+        path::split(&pair[0].replace('\\', "/")).1.starts_with("hookrules") && pair[1] == "hook"
     })
 }

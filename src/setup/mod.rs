@@ -1,3 +1,19 @@
 //! Registering hookrules with a client, and moving existing hooks under it.
+//!
+//! Nothing here prints. A command plans a [`Change`], which can be shown before it is applied.
 
+mod change;
+pub mod doctor;
+mod entries;
+pub mod hookify;
+pub mod import;
+mod json;
+pub mod plugin;
+mod probe;
 pub mod register;
+mod site;
+pub mod uninstall;
+
+pub use change::{Change, Edit};
+pub use entries::{Plan, register};
+pub use site::{Scope, Site};

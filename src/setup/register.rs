@@ -1,15 +1,13 @@
-//! Which events and tools the rules need, and the entries in a settings file that deliver them.
+//! Which events and tools the rules need, and whether a registration delivers them.
 
-use crate::base::path;
 use crate::base::pattern::Glob;
+use crate::compile::Authored;
 use crate::compile::model::{Matcher, Repeat, Rule, Test};
-use crate::compile::{Authored, Compiled};
 use crate::host::Host;
-use crate::host::settings::{Registered, Settings};
+use crate::host::settings::Settings;
 use crate::shell::Touch;
+use crate::source::Phase;
 use crate::source::events::{self, PRE_TOOL_USE};
-use crate::source::{Decision, Phase};
-use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -52,6 +50,21 @@ pub fn tools_of(matcher: &Matcher) -> Tools {
     }
 }
 
+/// The tools whose calls a rule must see on one of its events.
+fn tools_for(rule: &Rule, event: &str, host: Host) -> Tools {
+    // A rule that only notes activity takes whatever calls the others bring.
+    let notes_activity = rule.phase() == Phase::Observe
+        && rule.hook().is_none()
+        && rule.matcher.checks.is_empty()
+        && rule.remember.is_some();
+    let tools = if notes_activity { these(&["Bash"]) } else { tools_of(&rule.matcher) };
+    // In Codex a patch can delete a file.
+    let patches = host == Host::Codex
+        && !rule.matcher.shell_only
+        && rule.matcher.has(&mut |test| matches!(test, Test::Path(Touch::Deletes, _)));
+    union([tools, these(if patches { &["Edit"] } else { &[] })]).filter(|_| events::has_tool(event))
+}
+
 /// The client's events that must be registered, each with its tools.
 pub fn needs<'r>(rules: impl Iterator<Item = &'r Rule>, host: Host) -> BTreeMap<String, Tools> {
     let mut needed = BTreeMap::<String, Tools>::new();
@@ -63,21 +76,13 @@ pub fn needs<'r>(rules: impl Iterator<Item = &'r Rule>, host: Host) -> BTreeMap<
     };
     add(PRE_TOOL_USE, these(&["Bash"]));
     for rule in rules {
-        // A rule that only notes activity takes whatever calls the others bring.
-        let notes_activity = rule.phase() == Phase::Observe
-            && rule.hook().is_none()
-            && rule.matcher.checks.is_empty()
-            && rule.remember.is_some();
         for event in &rule.events {
-            let tools = if notes_activity { these(&["Bash"]) } else { tools_of(&rule.matcher) };
-            let deletes = host == Host::Codex
-                && rule.matcher.has(&mut |test| matches!(test, Test::Path(Touch::Deletes, _)));
-            let tools = if deletes { union([tools, these(&["Edit"])]) } else { tools };
-            if host == Host::Gemini && event == PRE_TOOL_USE && (rule.phase() != Phase::Observe) {
+            let tools = tools_for(rule, event, host);
+            if host == Host::Gemini && event == PRE_TOOL_USE && rule.phase() != Phase::Observe {
                 // Advice for a call is delivered after it.
                 add("PostToolUse", tools.clone());
             }
-            add(event, tools.filter(|_| events::has_tool(event)));
+            add(event, tools);
         }
         if rule.phase() == Phase::Advise && rule.repeat != Repeat::Always {
             add(if host == Host::Gemini { "PreCompact" } else { "SessionStart" }, None);
@@ -90,16 +95,15 @@ pub fn needs<'r>(rules: impl Iterator<Item = &'r Rule>, host: Host) -> BTreeMap<
     needed
 }
 
+/// A tool's name as the client's matchers see it.
+fn spelt(tool: &str, host: Host) -> String {
+    let name = host.tool_name(tool);
+    if host == Host::Gemini { name.replace("__", "_") } else { name.into() }
+}
+
 /// The `matcher` of a group that selects `tools`.
-fn matcher(tools: &BTreeSet<String>, host: Host) -> String {
-    let spelt = |tool: &String| {
-        if host == Host::Gemini && tool.starts_with("mcp__") {
-            tool.replace("__", "_")
-        } else {
-            host.tool_name(tool).into()
-        }
-    };
-    let names: Vec<String> = tools.iter().map(spelt).collect();
+pub fn matcher(tools: &BTreeSet<String>, host: Host) -> String {
+    let names: Vec<String> = tools.iter().map(|tool| spelt(tool, host)).collect();
     if names.iter().all(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
         return names.join("|");
     }
@@ -108,155 +112,59 @@ fn matcher(tools: &BTreeSet<String>, host: Host) -> String {
     format!("^({})$", patterns.collect::<Vec<_>>().join("|"))
 }
 
-/// How to register.
-#[derive(Clone, Copy, Default)]
-pub struct Plan {
-    pub host: Host,
-    pub user: bool,
-    pub strict: bool,
-    pub minimal: bool,
-}
-
-/// The name by which a client can start this program, and whether it works on other machines.
-pub fn program() -> (String, bool) {
-    let own = std::env::current_exe().map(path::from_os).unwrap_or_default();
-    match which::which("hookrules") {
-        Ok(_) => ("hookrules".into(), true),
-        Err(_) => (shlex::try_quote(&own).map_or_else(|_| own.clone(), String::from), false),
-    }
-}
-
-/// Makes the hookrules entries of `settings` those that the rules need. Others are not touched.
-pub fn register(
-    settings: &mut Settings,
-    compiled: &Compiled,
-    Plan { host, user, strict, minimal }: Plan,
-) {
-    // The user's registration serves every project, whose rules it cannot know.
-    let rules = || compiled.rules.iter().map(|authored| &authored.rule).filter(|_| !minimal);
-    let mut needed = needs(rules(), host);
-    if user && !minimal {
-        let usual = [
-            PRE_TOOL_USE,
-            "PostToolUse",
-            "PostToolUseFailure",
-            "UserPromptSubmit",
-            "SessionStart",
-            "SessionEnd",
-            "SubagentStart",
-            "Stop",
-            "SubagentStop",
-        ];
-        needed.extend(
-            usual.into_iter().filter_map(|event| Some((host.event_name(event)?.into(), None))),
-        );
-    }
-    let existing = || settings.hooks().filter(Registered::is_hookrules);
-    // A command line and a strictness that were chosen before stay.
-    let strict = strict || existing().any(|entry| entry.hook["onFailure"] == "block");
-    let host_flag =
-        if host == Host::Claude { String::new() } else { format!(" --host {}", host.name()) };
-    let arguments = format!(" hook{host_flag} {}", if user { "--user" } else { "--trusted" });
-    let kept = existing().find_map(|entry| {
-        entry.hook["command"]
-            .as_str()
-            .filter(|command| command.ends_with(&arguments))
-            .map(String::from)
-    });
-    let usable = |command: &String| {
-        shlex::split(command).is_some_and(|words| {
-            words.len() > arguments.split(' ').count()
-                || words[0].contains('$')
-                || !words[0].contains('/')
-                || Path::new(&words[0]).exists() && !program().1
-        })
-    };
-    let command = kept.filter(usable).unwrap_or_else(|| program().0 + &arguments);
-    let group = |(event, tools): (&String, &Tools)| {
-        let mut hook = json!({"type": "command", "command": command});
-        let on_event = rules()
-            .filter(|rule| rule.events.iter().any(|name| host.event_name(name) == Some(event)));
-        if let Some(seconds) = timeout_seconds(on_event) {
-            hook["timeout"] = (seconds * if host == Host::Gemini { 1000 } else { 1 }).into();
-        }
-        // Elsewhere a missing binary would block every prompt, or every stop for ever.
-        if strict && event == PRE_TOOL_USE {
-            hook["onFailure"] = "block".into();
-        }
-        let mut group =
-            tools.as_ref().map_or(json!({}), |tools| json!({"matcher": matcher(tools, host)}));
-        group["hooks"] = json!([hook]);
-        (event.clone(), group)
-    };
-    let mut wanted: Vec<(String, Value)> = needed.iter().map(group).collect();
-    wanted.sort_by_key(|(event, _)| {
-        events::names().position(|name| host.event_name(name) == Some(event))
-    });
-    let mut present = Vec::new();
-    settings.remove_hooks(|entry| {
-        let right =
-            wanted.iter().position(|(event, group)| event == entry.event && group == entry.group);
-        present.extend(right.map(|at| wanted.remove(at)));
-        right.is_none() && entry.is_hookrules()
-    });
-    wanted.into_iter().for_each(|(event, group)| settings.add_group(&event, group));
-}
-
-/// The time that the programs of `rules` may take one after another, if they have any.
-fn timeout_seconds<'r>(rules: impl Iterator<Item = &'r Rule>) -> Option<u64> {
-    let mut total = 0_u64;
-    for rule in rules {
-        total = total.saturating_add(
-            rule.hook().filter(|hook| !hook.background).map_or(0, |hook| hook.timeout_ms),
-        );
+/// The `timeout` that lets the programs of `rules` run one after another on one of the client's
+/// events, in the client's unit. `None` if there are no programs.
+pub fn timeout<'r>(rules: impl Iterator<Item = &'r Rule>, event: &str, host: Host) -> Option<u64> {
+    let mut millis = 0_u64;
+    for rule in
+        rules.filter(|rule| rule.events.iter().any(|own| host.event_name(own) == Some(event)))
+    {
+        let gate = rule.hook().filter(|hook| !hook.background);
+        millis = millis.saturating_add(gate.map_or(0, |hook| hook.timeout_ms));
         rule.matcher.has(&mut |test| {
-            total = total.saturating_add(if let Test::Fails(_, timeout_ms) = test {
-                *timeout_ms
-            } else {
-                0
-            });
+            if let Test::Fails(_, timeout_ms) = test {
+                millis = millis.saturating_add(*timeout_ms);
+            }
             false
         });
     }
-    (total > 0).then(|| total / 1000 + 30)
+    // JavaScript's timers overflow after 24 days.
+    let seconds = (millis / 1000 + 30).min(86_400);
+    (millis > 0).then_some(if host == Host::Gemini { seconds * 1000 } else { seconds })
 }
 
 /// The settings files of the project in `dir` and of the user that can be read.
 pub fn all_settings(host: Host, dir: &Path) -> Vec<Settings> {
     let files = host.project_settings(dir).into_iter().chain([host.user_settings()]);
-    files.filter_map(|file| Settings::read(&file).ok()).collect()
+    files.filter_map(|file| Settings::read(host, &file).ok()).collect()
+}
+
+/// The part of one of the client's events for which `settings` never call hookrules, as the ends
+/// of phrases that start with the event's name.
+pub fn missing(event: &str, tools: &Tools, settings: &[Settings]) -> Vec<String> {
+    let entries: Vec<_> = settings
+        .iter()
+        .flat_map(|file| file.hooks().map(|entry| (entry, file.host)))
+        .filter(|(entry, _)| entry.event == event && entry.is_hookrules())
+        .collect();
+    let reached = |tool: &str| {
+        entries.iter().any(|(entry, host)| entry.selects(&spelt(tool, *host).replace('*', "x")))
+    };
+    match tools {
+        _ if entries.is_empty() => vec![String::new()],
+        Some(tools) => {
+            tools.iter().filter(|tool| !reached(tool)).map(|tool| format!(" {tool}")).collect()
+        }
+        None if reached("*") => Vec::new(),
+        None => vec![" outside its matcher".into()],
+    }
 }
 
 /// The events, each with a tool if it has one, on which `settings` never call hookrules for a rule.
 pub fn gaps(Authored { rule, .. }: &Authored, host: Host, settings: &[Settings]) -> Vec<String> {
-    let mut gaps = Vec::new();
-    for event in &rule.events {
-        let Some(name) = host.event_name(event) else { continue };
-        let entries: Vec<_> = settings
-            .iter()
-            .flat_map(Settings::hooks)
-            .filter(|entry| entry.event == name && entry.is_hookrules())
-            .collect();
-        let reached = |tool: &String| {
-            let tool = if host == Host::Gemini {
-                host.tool_name(tool).replace("__", "_")
-            } else {
-                tool.clone()
-            };
-            entries.iter().any(|entry| entry.selects(&tool.replace('*', "x")))
-        };
-        match tools_of(&rule.matcher).filter(|_| events::has_tool(event)) {
-            _ if entries.is_empty() => gaps.push(event.clone()),
-            Some(tools) => gaps.extend(
-                tools.iter().filter(|tool| !reached(tool)).map(|tool| format!("{event} {tool}")),
-            ),
-            None => {}
-        }
-    }
-    gaps
-}
-
-/// Whether a rule or hook may put a question to the user.
-pub fn asks(rule: &Rule) -> bool {
-    matches!(rule.action, crate::compile::model::Action::Block(Decision::Ask))
+    let on = |event: &String| {
+        let parts = missing(host.event_name(event)?, &tools_for(rule, event, host), settings);
+        Some(parts.iter().map(|part| format!("{event}{part}")).collect::<Vec<_>>())
+    };
+    rule.events.iter().filter_map(on).flatten().collect()
 }

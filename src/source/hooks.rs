@@ -24,6 +24,8 @@ pub struct HookGroup {
     pub can_block: Option<bool>,
     /// Run it in the background and ignore its output.
     pub side_effect_only: Option<bool>,
+    /// Seconds until a program with no `timeout` of its own is stopped.
+    pub timeout: Option<f64>,
     /// The programs.
     pub hooks: List<HookProgram>,
     /// Warnings of `hookrules check` to leave out for this group.

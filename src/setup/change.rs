@@ -1,0 +1,141 @@
+//! The files that a command is about to write, and how they are written.
+
+use super::json;
+use crate::base::dirs;
+use crate::host::settings::{Registered, Settings, read_text};
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Edits in an order that loses nothing wherever it stops: a hook is written to its new place
+/// before it leaves the old one.
+#[derive(Default)]
+pub struct Change {
+    pub edits: Vec<Edit>,
+    /// What was not taken over, and why.
+    pub left: Vec<(String, String)>,
+    /// What else the user should know.
+    pub notes: Vec<String>,
+}
+
+/// One file. `None` is no file.
+pub struct Edit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// The lines or hooks that go, marked `-`, and those that come, marked `+`.
+    pub lines: Vec<(char, String)>,
+}
+
+impl Change {
+    /// Gives a file this text, unless it has it.
+    pub fn write(&mut self, path: PathBuf, text: String) -> Result<()> {
+        let before = read_text(&path)?;
+        let old = before.as_deref().unwrap_or("").replace("\r\n", "\n");
+        if old != text {
+            let diff = similar::TextDiff::from_lines(&old, &text);
+            let lines = diff.iter_all_changes().filter_map(|line| match line.tag() {
+                similar::ChangeTag::Equal => None,
+                similar::ChangeTag::Delete => Some(('-', line.value().trim_end().into())),
+                similar::ChangeTag::Insert => Some(('+', line.value().trim_end().into())),
+            });
+            self.edits.push(Edit {
+                lines: lines.collect(),
+                path,
+                before,
+                after: Some(text.clone()),
+            });
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, path: PathBuf) -> Result<()> {
+        if let before @ Some(_) = read_text(&path)? {
+            self.edits.push(Edit { path, before, after: None, lines: Vec::new() });
+        }
+        Ok(())
+    }
+
+    /// Writes `new` back, if its value has changed.
+    pub fn settings(&mut self, new: &Settings) -> Result<()> {
+        let old = Settings::parse(new.host, &new.path, new.original.clone())?;
+        if old.value == new.value {
+            return Ok(());
+        }
+        let only_in = |settings: &Settings, other: &Settings, sign: char| {
+            let others: BTreeSet<String> = other.hooks().map(|entry| entry.identity()).collect();
+            let own = settings.hooks().filter(|entry| !others.contains(&entry.identity()));
+            own.map(|entry| (sign, describe(&entry))).collect::<Vec<_>>()
+        };
+        let lines = [only_in(&old, new, '-'), only_in(new, &old, '+')].concat();
+        let (path, after) = (new.path.clone(), Some(json::text(new)?));
+        self.edits.push(Edit { path, before: old.original, after, lines });
+        Ok(())
+    }
+
+    /// Copies each file that is about to be replaced or removed, and gives the copies.
+    pub fn back_up(&self) -> Result<Vec<PathBuf>> {
+        let time = crate::audit::timestamp(crate::facts::now()).replace([':', '-', '.'], "");
+        let copy = |(edit, text): (&Edit, &String)| {
+            let folder = backup_folder(&edit.path);
+            let copy = folder.join(&time).with_extension(edit.path.extension().unwrap_or_default());
+            dirs::create_private(&folder)
+                .and_then(|()| dirs::replace_shared(&copy, text.as_bytes()))
+                .with_context(|| {
+                    format!("nothing was changed: cannot write the backup {}", copy.display())
+                })?;
+            Ok(copy)
+        };
+        self.edits.iter().filter_map(|edit| Some((edit, edit.before.as_ref()?))).map(copy).collect()
+    }
+
+    /// Makes all edits or, as far as the disk allows, none.
+    pub fn apply(&self) -> Result<()> {
+        for Edit { path, before, .. } in &self.edits {
+            ensure!(
+                read_text(path)? == *before,
+                "{} was edited meanwhile; run the command again",
+                path.display()
+            );
+        }
+        for (done, edit) in self.edits.iter().enumerate() {
+            if let Err(error) = put(&edit.path, &edit.after) {
+                let undone = self.edits[..done]
+                    .iter()
+                    .rev()
+                    .all(|edit| put(&edit.path, &edit.before).is_ok());
+                let state = if undone { "nothing was changed" } else { "run the command again" };
+                return Err(error)
+                    .context(format!("{state}: cannot write {}", edit.path.display()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn put(path: &Path, text: &Option<String>) -> std::io::Result<()> {
+    match text {
+        Some(text) => dirs::replace_shared(path, text.as_bytes()),
+        // Its folder goes too if that is left empty.
+        None => fs::remove_file(path).map(|()| drop(path.parent().map(fs::remove_dir))),
+    }
+}
+
+/// A hook, with the keys of ours that can change while its command stays.
+fn describe(entry: &Registered) -> String {
+    let keys = ["timeout", "onFailure"].into_iter().filter(|_| entry.is_hookrules());
+    keys.filter_map(|key| Some((key, entry.hook.get(key)?)))
+        .fold(entry.label(), |label, (key, value)| format!("{label}, {key} {value}"))
+}
+
+/// Backups are private and outside the project, since settings may hold keys.
+fn backup_folder(file: &Path) -> PathBuf {
+    dirs::state().join("backups").join(dirs::name_for(file.as_os_str().as_encoded_bytes()))
+}
+
+/// The backups of `file`, newest first.
+pub fn backups(file: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(backup_folder(file)).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect::<BTreeSet<_>>().into_iter().rev().collect()
+}

@@ -1,0 +1,446 @@
+//! Examines everything between a rule file and the client.
+
+use super::plugin::{self, Plugin};
+use super::{Scope, Site, probe, register, uninstall};
+use crate::base::dirs;
+use crate::base::text::count;
+use crate::compile::{Authored, Compiled, cache, trust};
+use crate::host::Host;
+use crate::host::settings::{Registered, Settings};
+use crate::source::Layer;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    Note,
+    Problem,
+}
+
+/// One line of the report.
+#[derive(Serialize)]
+pub struct Finding {
+    /// The part that was examined.
+    pub check: &'static str,
+    pub status: Status,
+    pub summary: String,
+    pub details: Vec<String>,
+    pub remedy: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub milliseconds: Option<f64>,
+}
+
+struct Doctor<'d> {
+    site: &'d Site,
+    compiled: &'d Compiled,
+    /// The settings files that can be read.
+    files: &'d [(Site, Settings)],
+    check: &'static str,
+    found: Vec<Finding>,
+}
+
+/// Examines the project of `site` for its client.
+pub fn examine(site: &Site) -> Vec<Finding> {
+    let read = |site: Site| site.settings().map(|settings| (site, settings));
+    let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+    site.all().into_iter().for_each(|site| {
+        read(site).map_or_else(|error| unreadable.push(error), |file| files.push(file))
+    });
+    let compiled = cache::in_force(&site.dir, &mut Vec::new());
+    let mut doctor =
+        Doctor { site, compiled: &compiled, files: &files, check: "", found: Vec::new() };
+    doctor.on("rules").rules();
+    doctor.on("registration").registration(&unreadable);
+    if doctor.entries().next().is_some() {
+        doctor.on("coverage").coverage();
+        doctor.on("trust").trust();
+        doctor.on("call").call();
+    }
+    doctor.on("other hooks").others();
+    doctor.on("state").state();
+    doctor.found
+}
+
+impl<'d> Doctor<'d> {
+    fn on(&mut self, check: &'static str) -> &mut Self {
+        self.check = check;
+        self
+    }
+
+    fn say(&mut self, status: Status, summary: impl Into<String>) -> &mut Finding {
+        let (check, summary) = (self.check, summary.into());
+        self.found.push_mut(Finding {
+            check,
+            status,
+            summary,
+            details: Vec::new(),
+            remedy: None,
+            milliseconds: None,
+        })
+    }
+
+    fn problem(&mut self, summary: impl Into<String>, remedy: impl Into<String>) -> &mut Finding {
+        let finding = self.say(Status::Problem, summary);
+        finding.remedy = Some(remedy.into());
+        finding
+    }
+
+    /// Every entry that calls hookrules.
+    fn entries(&self) -> impl Iterator<Item = (&'d Site, Registered<'d>)> + use<'d> {
+        let all =
+            self.files.iter().flat_map(|(site, file)| file.hooks().map(move |entry| (site, entry)));
+        all.filter(|(_, entry)| entry.is_hookrules())
+    }
+
+    fn rules(&mut self) {
+        let Compiled { rules, documents, packs, summary, .. } = self.compiled;
+        let line = |name: String, from: &dyn Fn(&Authored) -> bool| {
+            format!(
+                "{name}: {}",
+                count(rules.iter().filter(|authored| from(authored)).count(), "rule")
+            )
+        };
+        let files = documents.iter().map(|document| &document.file.path);
+        let files =
+            files.map(|path| line(self.site.show(path), &|rule| rule.document.file.path == *path));
+        let packs = packs.iter().map(|pack| {
+            line(
+                format!("pack {pack}"),
+                &|rule| matches!(rule.document.file.layer, Layer::Pack(own) if own == pack),
+            )
+        });
+        let details = files.chain(packs).collect();
+        self.say(Status::Ok, format!("{} in force", count(rules.len(), "rule"))).details = details;
+        if let Some((remedy, mistakes)) = summary.notices.split_last() {
+            self.problem("a rule file has mistakes", remedy).details = mistakes.to_vec();
+        }
+        let roots = rules.iter().filter_map(|authored| {
+            Some((&authored.rule.hook()?.plugin_root, &authored.document.file.path))
+        });
+        for (root, file) in
+            BTreeMap::from_iter(roots).into_iter().filter(|(root, _)| !Path::new(root).is_dir())
+        {
+            self.problem(
+                format!("the `plugin_root` of {} is gone: {root}", self.site.show(file)),
+                "Run `hookrules import plugin` with the plugin's new folder, or remove the file.",
+            );
+        }
+    }
+
+    fn registration(&mut self, unreadable: &[anyhow::Error]) {
+        for error in unreadable {
+            self.problem(
+                format!("{error:#}"),
+                "Correct the file: the client cannot read it either.",
+            );
+        }
+        if self.entries().next().is_none() && unreadable.is_empty() {
+            let init = self.site.command("init");
+            self.problem(
+                format!("hookrules is not registered with {}", self.site.host.title()),
+                format!("Run `{init}`, or `{init} --user` for all your projects."),
+            );
+        }
+        for (site, file) in self.files {
+            let (shown, mut flaws) = (site.show(&file.path), BTreeSet::new());
+            let own = self
+                .entries()
+                .filter(|(owner, _)| owner.scope == site.scope)
+                .map(|(_, entry)| entry);
+            let own: Vec<Registered> = own.collect();
+            own.iter().for_each(|entry| flaws.extend(self.flaw(site, entry)));
+            if !own.is_empty() && flaws.is_empty() {
+                let events: Vec<&str> = own.iter().map(|entry| entry.event).collect();
+                self.say(Status::Ok, shown.clone()).details = vec![events.join(", ")];
+            }
+            for flaw in flaws {
+                self.problem(
+                    format!("in {shown}, {flaw}"),
+                    format!("Run `{}`.", site.command("init")),
+                );
+            }
+            for (what, remedy) in file.obstacles() {
+                self.problem(format!("in {shown}, {what}"), remedy);
+            }
+        }
+        if self.site.host == Host::Codex && self.entries().next().is_some() {
+            self.say(
+                Status::Note,
+                "Codex also needs the project trusted and the hook reviewed in /hooks",
+            );
+        }
+    }
+
+    /// What is wrong with one entry of ours.
+    fn flaw(&self, site: &Site, entry: &Registered) -> Option<String> {
+        let (host, user, words) =
+            (site.host, site.scope == Scope::User, entry.words().join(" ").replace('=', " "));
+        let named =
+            Host::ALL.into_iter().find(|host| words.contains(&format!("--host {}", host.name())));
+        let in_both = self.entries().any(|(other, theirs)| {
+            (other.scope == Scope::User) != user && theirs.event == entry.event
+        });
+        let flag = if user { "--user" } else { "--trusted" };
+        let rules = self
+            .compiled
+            .rules
+            .iter()
+            .filter(|authored| authored.document.file.layer == site.layer());
+        let needed = register::timeout(rules.map(|authored| &authored.rule), entry.event, host);
+        let timeout = entry.hook["timeout"].as_f64().zip(needed);
+        Some(match () {
+            () if named.unwrap_or_default() != host => format!(
+                "the hook lacks `--host {}`, so its answers are not understood",
+                host.name()
+            ),
+            () if user && entry.has_word("--trusted") => {
+                "`--trusted` lets every repository run its programs".into()
+            }
+            () if in_both && !entry.has_word(flag) => {
+                format!("the hook lacks `{flag}`, so calls are handled twice")
+            }
+            () if entry.hook["async"] == true => "the hook is `async`, so it cannot block".into(),
+            () if entry.hook.get("if").is_some() => {
+                "the hook has an `if`, which misses commands".into()
+            }
+            () if timeout.is_some_and(|(given, needed)| given < needed as f64) => {
+                format!("the timeout on {} is shorter than its programs may take", entry.event)
+            }
+            () => return None,
+        })
+    }
+
+    /// Whether `allow: unreached` accepts that a rule is never called.
+    fn may_be_unreached(&self, authored: &Authored) -> bool {
+        let mut files = self.compiled.documents.iter().zip(&self.compiled.settings);
+        authored.allow.iter().any(|name| name == "unreached")
+            || files.any(|(document, settings)| {
+                settings.allow.has("unreached")
+                    && (document.file.path == authored.document.file.path
+                        || authored.document.is_pack() && settings.packs.is_some())
+            })
+    }
+
+    fn coverage(&mut self) {
+        let settings: Vec<Settings> = self.files.iter().map(|(_, file)| file.clone()).collect();
+        let (host, known) = (self.site.host, self.found.len());
+        let only_user = self.entries().all(|(site, _)| site.scope == Scope::User);
+        // The project's registration is never widened for one person's rules.
+        for (scope, users) in [(Scope::Project, false), (Scope::User, true)] {
+            let rules =
+                self.compiled.rules.iter().filter(|authored| {
+                    authored.rule.user == users && !self.may_be_unreached(authored)
+                });
+            let rules: Vec<&Authored> = rules.collect();
+            let needs = register::needs(rules.iter().map(|authored| &authored.rule), host);
+            let missing = needs.iter().flat_map(|(event, tools)| {
+                register::missing(event, tools, &settings)
+                    .into_iter()
+                    .map(move |part| format!("{event}{part}"))
+            });
+            let missing: Vec<String> = missing.collect();
+            if missing.is_empty() || users && rules.is_empty() {
+                continue;
+            }
+            let unreached = rules
+                .iter()
+                .filter(|authored| !register::gaps(authored, host, &settings).is_empty());
+            let ids: BTreeSet<&str> = unreached.map(|authored| &*authored.rule.id).collect();
+            let init = Site { scope, ..self.site.clone() }.command("init");
+            let summary = format!("the hook is not called for {}", missing.join(", "));
+            let finding = self.problem(
+                summary,
+                format!(
+                    "Run `{init}`{}.",
+                    if only_user && !users { " in this project" } else { "" }
+                ),
+            );
+            if !ids.is_empty() {
+                let more = if ids.len() > 6 {
+                    format!(" and {} more", ids.len() - 6)
+                } else {
+                    String::new()
+                };
+                finding.details.push(format!(
+                    "needed by {}{more}",
+                    Vec::from_iter(ids.into_iter().take(6)).join(", ")
+                ));
+            } else if host == Host::Claude && missing == ["SessionStart"] {
+                finding.status = Status::Note;
+                finding.details.push("so advice is not given again after a compaction".into());
+            }
+        }
+        if self.found.len() == known {
+            self.say(Status::Ok, "every rule gets the events and tools that it needs");
+        }
+    }
+
+    fn trust(&mut self) {
+        let trusting = |(_, file): &(Site, Settings)| {
+            let mut file = file.clone();
+            file.remove_hooks(|entry| !entry.has_word("--trusted"));
+            file
+        };
+        let trusting: Vec<Settings> = self.files.iter().map(trusting).collect();
+        let waiting = self.compiled.rules.iter().filter(|authored| {
+            authored.rule.needs_trust
+                && !register::gaps(authored, self.site.host, &trusting).is_empty()
+        });
+        let waiting: Vec<&str> = waiting.map(|authored| &*authored.rule.id).collect();
+        let summary = &self.compiled.summary;
+        let reason = match () {
+            () if summary.digest.is_none() => "the project has no rewrites or programs to approve",
+            () if summary.approved => "you approved the project's rewrites and programs",
+            () if trust::is_granted_by_environment() => "HOOKRULES_TRUST=1 trusts every project",
+            () if waiting.is_empty() => "the project's own registration carries it",
+            () => {
+                let why = if trust::has_approvals(&summary.project) {
+                    "have changed since you approved them"
+                } else {
+                    "are not approved"
+                };
+                let summary = format!("the project's rewrites and programs {why}");
+                self.problem(summary, "Review them with `hookrules trust`.").details =
+                    vec![format!("skipped: {}", waiting.join(", "))];
+                return;
+            }
+        };
+        self.say(Status::Ok, reason);
+    }
+
+    fn call(&mut self) {
+        let mut tried = BTreeSet::new();
+        for (site, entry) in self.entries().filter(|(_, entry)| tried.insert(entry.command())) {
+            let (line, own) = (entry.command(), env!("CARGO_PKG_VERSION"));
+            match probe::call(site, &entry) {
+                Ok((version, millis)) => {
+                    self.say(Status::Ok, format!("`{line}` answered in {millis} ms"))
+                        .milliseconds = Some(millis);
+                    if version != own {
+                        self.say(
+                            Status::Note,
+                            format!("that is hookrules {version}, and this is {own}"),
+                        );
+                    }
+                }
+                Err(cause) => {
+                    let remedy = format!(
+                        "Put hookrules on the PATH and run `{}`, or correct the line in {}.",
+                        site.command("init"),
+                        site.show(&site.file())
+                    );
+                    self.problem(format!("`{line}` {cause}"), remedy);
+                }
+            }
+        }
+    }
+
+    fn others(&mut self) {
+        let (known, is_claude) = (self.found.len(), self.site.host == Host::Claude);
+        let outside = |number: usize, place: &str| {
+            format!("{} outside hookrules, in {place}", count(number, "hook"))
+        };
+        for (site, file) in self.files {
+            let hooks: Vec<Registered> =
+                file.hooks().filter(|entry| !entry.is_hookrules()).collect();
+            let imported = uninstall::imported(site).unwrap_or_default();
+            let imported: BTreeSet<String> = imported
+                .iter()
+                .flat_map(|file| file.hooks.hooks())
+                .map(|entry| entry.identity())
+                .collect();
+            let (twice, once): (Vec<_>, Vec<_>) =
+                hooks.iter().partition(|entry| imported.contains(&entry.identity()));
+            let (shown, labels) = (site.show(&file.path), |hooks: &[&Registered]| {
+                hooks.iter().map(|entry| entry.label()).collect()
+            });
+            let import = match site.scope {
+                Scope::Local => format!("hookrules import settings {shown}"),
+                _ => site.command("import settings"),
+            };
+            if !twice.is_empty() {
+                self.problem(
+                    format!("imported hooks are also in {shown}, so they run twice"),
+                    format!("Run `{import}`."),
+                )
+                .details = labels(&twice);
+            }
+            if !once.is_empty() {
+                let finding = self.say(Status::Note, outside(once.len(), &shown));
+                finding.details = labels(&once);
+                finding.remedy = is_claude.then(|| format!("`{import}` moves those that it can."));
+            }
+        }
+        let plugins = if is_claude { plugin::installed(&self.site.dir) } else { Ok(Vec::new()) };
+        let plugins = plugins.unwrap_or_else(|error| {
+            self.say(Status::Note, format!("the plugins cannot be listed: {error:#}"));
+            Vec::new()
+        });
+        for (id, root) in plugins {
+            match Plugin::read(&root) {
+                Ok(plugin) if plugin.hooks().next().is_none() => {}
+                Ok(plugin) => {
+                    let copy = if plugin.name == "hookify" {
+                        "hookify.yaml".into()
+                    } else {
+                        plugin::file_name(&plugin.name)
+                    };
+                    let copied = self.compiled.documents.iter().any(|document| {
+                        document.file.path.ends_with(Path::new("imported").join(&copy))
+                    });
+                    let labels: Vec<String> = plugin.hooks().map(|entry| entry.label()).collect();
+                    let finding = if copied {
+                        self.problem(format!("the plugin {id} is imported and still enabled, so its hooks run twice"), format!("Run `claude plugin disable {id}`."))
+                    } else {
+                        let what = if plugin.name == "hookify" {
+                            "hookify".into()
+                        } else {
+                            format!("plugin {}", self.site.show(&root))
+                        };
+                        let finding = self
+                            .say(Status::Note, outside(labels.len(), &format!("the plugin {id}")));
+                        finding.remedy =
+                            Some(format!("`hookrules import {what}` takes over what it can."));
+                        finding
+                    };
+                    finding.details = labels;
+                }
+                Err(error) => drop(
+                    self.say(Status::Note, format!("the plugin {id} cannot be read: {error:#}")),
+                ),
+            }
+        }
+        if self.found.len() == known {
+            self.say(
+                Status::Ok,
+                if is_claude {
+                    "none in the settings or in enabled plugins"
+                } else {
+                    "none in the settings"
+                },
+            );
+        }
+    }
+
+    fn state(&mut self) {
+        for (folder, effect) in [
+            (dirs::state(), "nothing is remembered or logged"),
+            (dirs::cache(), "every call compiles the rules"),
+        ] {
+            let nearest = folder.ancestors().find(|dir| dir.exists()).unwrap_or(&folder);
+            if let Err(cause) = tempfile::tempfile_in(nearest)
+                .and_then(|mut file| std::io::Write::write_all(&mut file, b"\n"))
+            {
+                let summary =
+                    format!("{} cannot be written, so {effect}: {cause}", self.site.show(&folder));
+                self.problem(
+                    summary,
+                    "Make room or grant access, or set XDG_STATE_HOME and XDG_CACHE_HOME.",
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Writes the entries of a settings file that call hookrules.
+
+use super::register::{self, Tools};
+use super::{Change, Scope, Site};
+use crate::base::path;
+use crate::base::text::count;
+use crate::host::Host;
+use crate::host::settings::{Registered, Settings};
+use crate::source::events::{self, PRE_TOOL_USE};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// The user's registration serves every project, whose rules it cannot know.
+const USUAL_EVENTS: [&str; 9] = [
+    PRE_TOOL_USE,
+    "PostToolUse",
+    "PostToolUseFailure",
+    "UserPromptSubmit",
+    "SessionStart",
+    "SessionEnd",
+    "SubagentStart",
+    "Stop",
+    "SubagentStop",
+];
+
+/// How to register.
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    pub strict: bool,
+    pub minimal: bool,
+}
+
+/// The command line to register. One that was chosen before stays, unless it is a bare path
+/// that leads nowhere, or that teammates can now do without.
+fn command_line(site: &Site, settings: &Settings, notes: &mut Vec<String>) -> String {
+    let trust = if site.scope == Scope::User { "" } else { " --trusted" };
+    let usual = site.command("hook") + trust;
+    let (arguments, on_path) = (&usual["hookrules".len()..], which::which("hookrules").is_ok());
+    // Claude Code runs equal commands once, so both of a project's files must have the same.
+    let shared =
+        (site.scope == Scope::Local).then(|| Site { scope: Scope::Project, ..site.clone() });
+    let shared = shared.and_then(|shared| shared.settings().ok());
+    let stays = |entry: &Registered| match (entry.words().as_slice(), entry.argv()) {
+        _ if !entry.is_hookrules() || !entry.command().contains(arguments) => false,
+        (_, Some(_)) => false,
+        ([program, second, ..], _) if second == "hook" && path::is_absolute(program) => {
+            let program = shlex::split(&entry.command()).unwrap_or_default().into_iter().next();
+            program.is_some_and(|program| Path::new(&program).exists())
+                && !(on_path && site.scope == Scope::Project)
+        }
+        _ => true,
+    };
+    match shared.iter().chain([settings]).flat_map(Settings::hooks).find(stays) {
+        Some(entry) => entry.command(),
+        None if on_path => usual,
+        None => {
+            let own = std::env::current_exe().map(path::from_os).unwrap_or_default();
+            notes.push(format!(
+                "hookrules is not on the PATH, so the settings name it by its full path. \
+                 Before you share them, install it and run `{}` again.",
+                site.command("init")
+            ));
+            shlex::try_quote(&own).map_or_else(|_| own.clone(), String::from) + arguments
+        }
+    }
+}
+
+/// Makes the hookrules entries of `settings` those that the rules need once `change` is made.
+/// Other entries are not touched.
+pub fn register(site: &Site, settings: &mut Settings, plan: Plan, change: &mut Change) {
+    let (host, compiled) = (site.host, site.rules(change));
+    let rules = || compiled.rules.iter().map(|authored| &authored.rule);
+    let mut needed = register::needs(rules().filter(|_| !plan.minimal), host);
+    if site.scope == Scope::User && !plan.minimal {
+        let usual = USUAL_EVENTS.iter().filter_map(|event| host.event_name(event));
+        needed.extend(usual.map(|event| (event.into(), None)));
+    }
+    let (old, command) = (settings.clone(), command_line(site, settings, &mut change.notes));
+    let existing = || old.hooks().filter(Registered::is_hookrules);
+    let strict = plan.strict || existing().any(|entry| entry.hook["onFailure"] == "block");
+    let group = |event: &str, tools: &Tools| {
+        let before =
+            existing().find(|entry| entry.event == event).map_or(&Value::Null, |entry| entry.hook);
+        let mut hook = json!({"type": "command", "command": command});
+        for key in ["name", "description", "statusMessage", "timeout"] {
+            before.get(key).into_iter().for_each(|value| hook[key] = value.clone());
+        }
+        let timeout = register::timeout(rules(), event, host);
+        if timeout.map(|needed| needed as f64) > hook["timeout"].as_f64() {
+            hook["timeout"] = timeout.into();
+        }
+        // Elsewhere a missing binary would block every prompt, or every stop for ever.
+        // Gemini CLI has its own name for the event, and is strict without being told.
+        if strict && event == PRE_TOOL_USE {
+            hook["onFailure"] = "block".into();
+        }
+        let matcher =
+            tools.as_ref().map(|tools| json!({"matcher": register::matcher(tools, host)}));
+        let mut group = matcher.unwrap_or(json!({}));
+        group["hooks"] = json!([hook]);
+        group
+    };
+    let mut wanted: Vec<(&str, Value)> =
+        needed.iter().map(|(event, tools)| (event.as_str(), group(event, tools))).collect();
+    wanted.sort_by_key(|(event, _)| {
+        events::names().position(|name| host.event_name(name) == Some(event))
+    });
+    put(settings, &wanted);
+
+    if existing().next().is_none() {
+        let waiting = rules().filter(|rule| rule.needs_trust).count();
+        change.notes.extend((waiting > 0).then(|| {
+            format!(
+                "This registration trusts the project, which has {}; `hookrules trust --show` lists them.",
+                count(waiting, "rewrite or program").replace("rewrite or programs", "rewrites or programs")
+            )
+        }));
+    }
+    let shown = site.show(&settings.path);
+    let obstacles = settings.obstacles().into_iter();
+    change.notes.extend(obstacles.map(|(what, remedy)| format!("In {shown}, {what}. {remedy}")));
+    change.notes.extend(compiled.summary.notices.iter().cloned());
+    let changed = old.value != settings.value;
+    change.notes.extend(
+        (changed && host == Host::Codex).then(|| {
+            "Codex skips a new or changed hook until you have reviewed it in /hooks.".into()
+        }),
+    );
+}
+
+/// Puts each group in the place of its event's old entry, and removes all other entries of ours.
+fn put(settings: &mut Settings, wanted: &[(&str, Value)]) {
+    for (event, group) in wanted {
+        let alone = |entry: &Registered| {
+            entry.event == *event && entry.is_hookrules() && entry.group["hooks"].get(1).is_none()
+        };
+        let old = settings.hooks().find(alone).map(|entry| entry.group.clone());
+        let groups =
+            settings.value.get_mut("hooks").and_then(|hooks| hooks.get_mut(event)?.as_array_mut());
+        match groups.into_iter().flatten().find(|group| Some(&**group) == old.as_ref()) {
+            Some(old) => *old = group.clone(),
+            None => settings.add_group(event, group.clone()),
+        }
+    }
+    let mut unseen: BTreeMap<&str, &Value> =
+        wanted.iter().map(|(event, group)| (*event, group)).collect();
+    settings.remove_hooks(|entry| {
+        let right =
+            unseen.get(entry.event) == Some(&entry.group) && unseen.remove(entry.event).is_some();
+        !right && entry.is_hookrules()
+    });
+}

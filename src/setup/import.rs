@@ -1,0 +1,242 @@
+//! Takes over the hooks that behave the same under hookrules, and says why the others stay.
+
+use super::{Change, Plan, Scope, Site, register, uninstall};
+use crate::base::path;
+use crate::compile;
+use crate::host::Host;
+use crate::host::settings::{Registered, Settings};
+use crate::source::{self, Layer, Project, RuleFile, events};
+use anyhow::Result;
+use regex::Regex;
+use serde_json::{Map, Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+const HEADER: &str = "\
+# Moved here from Claude Code's settings; `hookrules uninstall` gives them back.
+# A group also takes `id`, `when`, `priority` and `sideEffectOnly`.
+";
+/// The most of a script that is searched for answers that would be lost.
+const MAX_SCRIPT: u64 = 1 << 20;
+
+fn regex(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static APPROVES: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r#"(?is)decision.{0,200}?["'](allow|approve)\\?["']|decision\W{1,9}(allow|approve)\b"#)
+});
+static REPLACES_OUTPUT: LazyLock<Regex> = LazyLock::new(|| regex("updated(MCP)?ToolOutput"));
+/// The forms of `if` that select the same calls here as in the client.
+static EXACT_IF: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"^(\w+|\w+\(\*\)|Bash\([\w./]+( [[:alnum:]._/]+)*[ :]\*\)|(Read|Edit|Write)\(.*\))$")
+});
+
+/// The seconds that Claude Code gives a hook with no `timeout`.
+pub fn default_timeout(event: &str) -> Value {
+    match event {
+        "UserPromptSubmit" => json!(30),
+        "SessionEnd" => json!(1.5),
+        _ => json!(600),
+    }
+}
+
+/// The first mistake in each of these rule files.
+pub fn mistakes(files: &[Value]) -> Vec<Option<String>> {
+    let file = |(index, value): (usize, &Value)| RuleFile {
+        name: format!("{index}.json"),
+        path: "imported".into(),
+        layer: Layer::Project,
+        text: Ok(value.to_string()),
+    };
+    let no_packs = json!({"use": []});
+    let compiled = compile::compile(
+        &Project::default(),
+        files.iter().chain([&no_packs]).enumerate().map(file).collect(),
+    );
+    let mut first = BTreeMap::new();
+    for error in compiled.errors() {
+        first.entry(&error.file).or_insert(&error.message);
+    }
+    (0..files.len())
+        .map(|index| first.get(&format!("{index}.json")).map(|text| text.to_string()))
+        .collect()
+}
+
+/// Sorts hooks into those that can move and those that cannot.
+pub struct Sorter<'s> {
+    /// The folder that their commands name: the project's, or their plugin's.
+    pub root: &'s Path,
+    /// Take hooks that approve too.
+    pub drop_approvals: bool,
+}
+
+impl Sorter<'_> {
+    /// A hook's command line, and the text of the scripts that it names.
+    fn sources(&self, entry: &Registered) -> String {
+        let (root, home) = (path::from_os(self.root), path::from_os(crate::base::dirs::home()));
+        let script = |word: &String| {
+            let (start, rest) = word.split_once('/').unwrap_or((word, ""));
+            let file = match start.trim_matches(['$', '{', '}']) {
+                "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT" => path::join(&root, rest),
+                "~" | "HOME" => path::join(&home, rest),
+                _ => path::join(&root, word),
+            };
+            std::fs::metadata(&file)
+                .ok()
+                .filter(|file| file.is_file() && file.len() <= MAX_SCRIPT)?;
+            std::fs::read_to_string(file).ok()
+        };
+        entry
+            .words()
+            .iter()
+            .filter_map(script)
+            .fold(entry.command(), |all, text| all + "\n" + &text)
+    }
+
+    /// Why a hook would not behave the same under hookrules.
+    fn obstacle(&self, entry: &Registered) -> Option<String> {
+        let (event, hook) = (entry.event, entry.hook);
+        let condition = hook["if"].as_str().filter(|condition| !EXACT_IF.is_match(condition));
+        Some(match event {
+            _ if hook["type"] != "command" => "hookrules runs only hooks of type `command`".into(),
+            "PermissionRequest" => {
+                "such hooks approve calls, and hookrules never passes an approval on".into()
+            }
+            _ if events::find(event).is_none() || matches!(event, "PermissionDenied" | "Setup") => {
+                format!("hookrules does not pass on the answers to {event}")
+            }
+            _ if let Some(condition) = condition => {
+                format!("its `if`, `{condition}`, would select more calls under hookrules")
+            }
+            _ if entry.command().contains("${user_config.") => {
+                "only the client can fill in `user_config`".into()
+            }
+            events::PRE_TOOL_USE
+                if !self.drop_approvals && APPROVES.is_match(&self.sources(entry)) =>
+            {
+                "it seems to approve calls, and hookrules never passes an approval on; \
+                 --drop-approvals takes it all the same"
+                    .into()
+            }
+            "PostToolUse" if REPLACES_OUTPUT.is_match(&self.sources(entry)) => {
+                "it replaces a tool's output, which hookrules does not pass on".into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The hooks that can move. The others are named in `change`.
+    pub fn sort<'h>(
+        &self,
+        hooks: impl Iterator<Item = Registered<'h>>,
+        change: &mut Change,
+    ) -> Vec<Registered<'h>> {
+        let hooks: Vec<Registered> = hooks.filter(|entry| !entry.is_hookrules()).collect();
+        let alone: Vec<Value> =
+            hooks.iter().map(|entry| json!({"hooks": section(&[*entry])})).collect();
+        let mut movable = Vec::new();
+        for (entry, mistake) in hooks.into_iter().zip(mistakes(&alone)) {
+            match self
+                .obstacle(&entry)
+                .or(mistake.map(|text| format!("hookrules cannot read it: {text}")))
+            {
+                Some(reason) => change.left.push((entry.label(), reason)),
+                None => movable.push(entry),
+            }
+        }
+        movable
+    }
+}
+
+/// The `hooks:` of a rule file. Programs are copied as they are; their groups get the powers
+/// and the time that the client gave them.
+pub fn section(hooks: &[Registered]) -> Map<String, Value> {
+    let mut section = Map::new();
+    for same in hooks.chunk_by(|a, b| std::ptr::eq(a.group, b.group)) {
+        let mut group = same[0].group.as_object().cloned().unwrap_or_default();
+        group.shift_remove("hooks");
+        if same[0].group["sideEffectOnly"] != true {
+            group.entry("canBlock").or_insert(true.into());
+        }
+        if same.iter().any(|entry| entry.hook.get("timeout").is_none()) {
+            group.entry("timeout").or_insert(default_timeout(same[0].event));
+        }
+        group.insert("hooks".into(), same.iter().map(|entry| entry.hook.clone()).collect());
+        if let Value::Array(groups) = section.entry(same[0].event).or_insert(json!([])) {
+            groups.push(group.into());
+        }
+    }
+    section
+}
+
+/// What changes for these hooks although they move.
+pub fn differences(hooks: &[Registered]) -> Vec<String> {
+    let any = |test: fn(&Registered) -> bool| hooks.iter().any(test);
+    let notes = [
+        (
+            any(|entry| entry.event == events::PRE_TOOL_USE),
+            "A hook's approval is never passed on: the permission prompt stays.",
+        ),
+        (
+            any(|entry| {
+                matches!(entry.event, "SessionStart" | "UserPromptSubmit" | "SubagentStart")
+            }),
+            "Text for the model now shares the `budget` of 800 tokens a call, and a piece that \
+             does not fit is skipped. Raise it if a hook says more.",
+        ),
+        (
+            any(|entry| entry.hook["async"] == true),
+            "The output of an `async` hook is no longer delivered.",
+        ),
+    ];
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect()
+}
+
+/// Registers hookrules for the rules as they are after `change`.
+pub fn cover(site: &Site, settings: &mut Settings, change: &mut Change) {
+    let everywhere = register::all_settings(Host::Claude, &site.dir);
+    let first = !everywhere.iter().flat_map(Settings::hooks).any(|entry| entry.is_hookrules());
+    let packs = if first { site.rules(change).packs } else { Vec::new() };
+    change.notes.extend((!packs.is_empty()).then(|| {
+        format!(
+            "From now on these built-in packs apply too: {}. `use` chooses others.",
+            packs.join(", ")
+        )
+    }));
+    super::register(site, settings, Plan::default(), change);
+}
+
+/// Moves the command hooks of a settings file to a rule file.
+pub fn settings(site: &Site, drop_approvals: bool) -> Result<Change> {
+    let (old, mut change) = (site.settings()?, Change::default());
+    let movable = Sorter { root: &site.dir, drop_approvals }.sort(old.hooks(), &mut change);
+    if movable.is_empty() {
+        return Ok(change);
+    }
+    // A hook is in both places after an import that was cut short, or a revert of the settings.
+    let earlier = uninstall::imported(site)?;
+    let known: BTreeSet<String> =
+        earlier.iter().flat_map(|file| file.hooks.hooks()).map(|entry| entry.identity()).collect();
+    let new: Vec<Registered> =
+        movable.iter().filter(|entry| !known.contains(&entry.identity())).copied().collect();
+    if !new.is_empty() {
+        if site.scope == Scope::Local && !site.imported().join(".gitignore").exists() {
+            change.write(site.imported().join(".gitignore"), uninstall::IGNORED.into())?;
+        }
+        // Files of earlier imports may have been edited, so each import gets its own.
+        let suffixes = [String::new()].into_iter().chain((2..).map(|number| format!("-{number}")));
+        let mut files =
+            suffixes.map(|suffix| site.imported().join(format!("{}{suffix}.yaml", site.stem())));
+        let text = HEADER.to_owned() + &source::to_yaml(&json!({"hooks": section(&new)}));
+        change.write(files.find(|file| !file.exists()).unwrap_or_default(), text)?;
+    }
+    change.notes.extend(differences(&new));
+    let (mut settings, moved): (_, BTreeSet<String>) =
+        (old.clone(), movable.iter().map(Registered::identity).collect());
+    cover(site, &mut settings, &mut change);
+    settings.remove_hooks(|entry| moved.contains(&entry.identity()));
+    change.settings(&settings)?;
+    Ok(change)
+}

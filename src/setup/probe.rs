@@ -1,0 +1,56 @@
+//! Calls the hook through a registered command line, as the client would.
+
+use super::Site;
+use crate::base::{path, process, text};
+use crate::hook::probe::KEY;
+use crate::host::settings::Registered;
+use crate::source::events::PRE_TOOL_USE;
+use serde_json::{Value, json};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// The version that answered, and the milliseconds of one call once the rules are compiled.
+/// An error reads after the command line.
+pub fn call(site: &Site, entry: &Registered) -> Result<(String, f64), String> {
+    let (host, dir) = (site.host, path::from_os(&site.dir));
+    let payload = json!({
+        KEY: true,
+        "cwd": dir,
+        "hook_event_name": host.event_name(PRE_TOOL_USE),
+        "tool_name": host.tool_name("Bash"),
+        "tool_input": {"command": "echo hello"},
+    });
+    let shell = || {
+        [if cfg!(windows) { "bash" } else { "/bin/sh" }.into(), "-c".into(), entry.command()].into()
+    };
+    let fill = |argv: Vec<String>| {
+        argv.iter().map(|word| word.replace("${CLAUDE_PROJECT_DIR}", &dir)).collect()
+    };
+    let argv: Vec<String> = entry.argv().map_or_else(shell, fill);
+    let mut command = Command::new(&argv[0]);
+    command
+        .args(&argv[1..])
+        .current_dir(&site.dir)
+        .envs(host.project_variable().map(|name| (name, &dir)));
+    let mut once = || {
+        let (input, started) = (payload.to_string().into_bytes().into(), Instant::now());
+        let ended = process::run(&mut command, Some(input), Duration::from_secs(60), 1 << 20)
+            .map_err(|stopped| stopped.to_string())?;
+        let millis = (started.elapsed().as_secs_f64() * 10_000.0).round() / 10.0;
+        let said = |bytes: &[u8]| text::one_line(&String::from_utf8_lossy(bytes), 200);
+        match serde_json::from_slice::<Value>(&ended.stdout) {
+            _ if !ended.status.success() => {
+                Err(format!("failed ({}): {}", ended.status, said(&ended.stderr)))
+            }
+            Ok(ref answer) if let Some(version) = answer[KEY].as_str() => {
+                Ok((version.into(), millis))
+            }
+            _ if ended.stdout.is_empty() => Err("never reached hookrules".into()),
+            _ => Err(format!(
+                "printed something other than hookrules' answer: {}",
+                said(&ended.stdout)
+            )),
+        }
+    };
+    once().and_then(|_| once())
+}

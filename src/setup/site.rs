@@ -1,0 +1,150 @@
+//! A settings file together with the rules folder that it serves.
+
+use super::Change;
+use crate::base::{dirs, path};
+use crate::compile::{Compiled, last_good};
+use crate::host::Host;
+use crate::host::settings::Settings;
+use crate::source::{self, Layer};
+use anyhow::Result;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Who a settings file applies to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// Everyone who works on the project.
+    Project,
+    /// One person in one project.
+    Local,
+    /// One person everywhere.
+    User,
+}
+
+#[derive(Clone)]
+pub struct Site {
+    pub host: Host,
+    pub scope: Scope,
+    /// The folder that the client is started in.
+    pub dir: PathBuf,
+}
+
+fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(path).map_or_else(|_| path.into(), |real| path::from_os(real).into())
+}
+
+impl Site {
+    /// The user's settings, or the shared ones of the project around `here`.
+    pub fn new(host: Host, user: bool, here: &Path) -> Site {
+        let dir = source::discover(here, &mut Vec::new()).0.root.into();
+        Site { host, scope: if user { Scope::User } else { Scope::Project }, dir }
+    }
+
+    /// The site whose settings are `file`, if a client loads that.
+    pub fn of_file(file: &Path) -> Option<Site> {
+        let dir = real(&std::path::absolute(file).ok()?.parent()?.with_file_name(""));
+        let site = |host| Site { host, scope: Scope::User, dir: dir.clone() };
+        let mut sites = Host::ALL.into_iter().flat_map(|host| site(host).all().into_iter().rev());
+        sites.find(|site| real(&site.file()) == real(file))
+    }
+
+    /// Every site that applies in the same folder, the user's last.
+    pub fn all(&self) -> Vec<Site> {
+        let sites =
+            [Scope::Project, Scope::Local, Scope::User].map(|scope| Site { scope, ..self.clone() });
+        let exists = |site: &Site| match site.scope {
+            Scope::Project => !site.is_users_in_disguise(),
+            Scope::Local => site.host == Host::Claude,
+            Scope::User => true,
+        };
+        sites.into_iter().filter(exists).collect()
+    }
+
+    /// Whether these project settings apply to every project, so that they must not carry trust.
+    pub fn is_users_in_disguise(&self) -> bool {
+        self.scope == Scope::Project
+            && (self.dir == real(&dirs::home())
+                || real(&self.file()) == real(&self.host.user_settings()))
+    }
+
+    pub fn file(&self) -> PathBuf {
+        match self.scope {
+            Scope::User => self.host.user_settings(),
+            scope => self.host.project_settings(&self.dir).swap_remove(scope as usize),
+        }
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::read(self.host, &self.file())
+    }
+
+    pub fn layer(&self) -> Layer {
+        if self.scope == Scope::User { Layer::User } else { Layer::Project }
+    }
+
+    /// The folder of its rule files.
+    pub fn folder(&self) -> PathBuf {
+        if self.scope == Scope::User { dirs::config() } else { self.dir.join(".hookrules") }
+    }
+
+    /// The folder that `import` writes to.
+    pub fn imported(&self) -> PathBuf {
+        self.folder().join("imported")
+    }
+
+    /// How the names of the files start that hold the hooks taken from its settings.
+    pub fn stem(&self) -> &'static str {
+        if self.scope == Scope::Local { "local-settings" } else { "settings" }
+    }
+
+    /// Whether `file` holds hooks that were taken from its settings.
+    pub fn owns(&self, file: &Path) -> bool {
+        let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".yaml"));
+        let number = name.and_then(|name| name.strip_prefix(self.stem()));
+        self.host == Host::Claude
+            && file.parent() == Some(&self.imported())
+            && number.is_some_and(|number| number.chars().all(|c| c == '-' || c.is_ascii_digit()))
+    }
+
+    /// The rules that its registration must serve once `change` is made. Shared settings do not
+    /// depend on one person's rules.
+    pub fn rules(&self, change: &Change) -> Compiled {
+        let (project, mut files) = source::discover(&self.dir, &mut Vec::new());
+        let local = Site { scope: Scope::Local, ..self.clone() };
+        files.retain(|file| {
+            file.layer == self.layer()
+                && !(self.scope == Scope::Project && local.owns(&file.path))
+                && !change.edits.iter().any(|edit| edit.path == file.path)
+        });
+        let new = change
+            .edits
+            .iter()
+            .filter(|edit| edit.path.extension().is_some_and(|end| end == "yaml"));
+        files.extend(new.filter_map(|edit| {
+            let (name, path) = (self.show(&edit.path), edit.path.clone());
+            Some(source::RuleFile {
+                name,
+                path,
+                layer: self.layer(),
+                text: Ok(edit.after.clone()?),
+            })
+        }));
+        last_good::compile(&project, files)
+    }
+
+    /// A path as short as it can be said here.
+    pub fn show(&self, file: &Path) -> String {
+        let (file, dir, home) =
+            (path::from_os(file), path::from_os(&self.dir), path::from_os(dirs::home()));
+        let in_project = path::below(&file, &dir).filter(|_| path::below(&home, &dir).is_none());
+        let at_home = || path::below(&file, &home).map(|rest| format!("~/{rest}"));
+        in_project.map(String::from).or_else(at_home).unwrap_or_else(|| file.clone())
+    }
+
+    /// A command of ours with the flags that choose this site.
+    pub fn command(&self, name: &str) -> String {
+        let host = (self.host != Host::Claude).then(|| format!(" --host {}", self.host.name()));
+        let user = if self.scope == Scope::User { " --user" } else { "" };
+        format!("hookrules {name}{}{user}", host.unwrap_or_default())
+    }
+}

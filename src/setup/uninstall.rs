@@ -1,0 +1,183 @@
+//! Removes a registration, and gives imported hooks back to the client.
+
+use super::{Change, Scope, Site, change, import};
+use crate::base::text::{count, without_bom};
+use crate::host::settings::{Registered, Settings};
+use crate::source;
+use anyhow::{Result, anyhow};
+use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
+
+/// Keeps one person's hooks out of the repository.
+pub const IGNORED: &str = ".gitignore\nlocal-*\n";
+/// The keys that only hookrules knows.
+const OUR_KEYS: [&str; 6] = ["id", "allow", "when", "priority", "canBlock", "sideEffectOnly"];
+
+/// A file that `import settings` wrote.
+pub struct Imported {
+    /// Its path, and its hooks as the client reads them.
+    pub hooks: Settings,
+    /// What the user has added beside the hooks.
+    rest: Map<String, Value>,
+    /// The user's settings for its hooks that the client has no key for.
+    lost: BTreeSet<&'static str>,
+}
+
+/// A list, or one value in place of a list.
+fn items(value: &Value) -> impl Iterator<Item = &Map<String, Value>> {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_object)
+}
+
+fn for_client(event: &str, group: &Map<String, Value>, lost: &mut BTreeSet<&'static str>) -> Value {
+    let program = |ours: &Map<String, Value>| {
+        let key = |name: &str| ours.get(name).or(group.get(name));
+        lost.extend(["when", "priority"].into_iter().filter(|name| key(name).is_some()));
+        let mut hook = ours.clone();
+        hook.retain(|name, _| !OUR_KEYS.contains(&name.as_str()));
+        hook.entry("type").or_insert("command".into());
+        if key("sideEffectOnly") == Some(&json!(true)) {
+            hook.insert("async".into(), true.into());
+        } else if key("canBlock") != Some(&json!(true)) {
+            lost.insert("canBlock");
+        }
+        if let Some(timeout) =
+            group.get("timeout").filter(|own| **own != import::default_timeout(event))
+        {
+            hook.entry("timeout").or_insert(timeout.clone());
+        }
+        Value::Object(hook)
+    };
+    let hooks: Value = group.get("hooks").into_iter().flat_map(items).map(program).collect();
+    let mut theirs = group.clone();
+    theirs.retain(|name, _| name != "timeout" && !OUR_KEYS.contains(&name.as_str()));
+    theirs.insert("hooks".into(), hooks);
+    theirs.into()
+}
+
+/// The files that hold hooks from the settings of `site`.
+pub fn imported(site: &Site) -> Result<Vec<Imported>> {
+    let files =
+        source::Project::default().read_folder(&site.imported(), site.layer(), &mut Vec::new());
+    let read = |file: source::RuleFile| {
+        let shown = site.show(&file.path);
+        let text = file.text.map_err(|cause| anyhow!("cannot read {shown}: {cause}"))?;
+        let text = without_bom(&text);
+        let value = source::from_yaml(text).map_err(|(message, at)| {
+            anyhow!("{shown}:{}: {message}", text[..at].split('\n').count())
+        })?;
+        let (mut rest, mut lost) =
+            (value.as_object().cloned().unwrap_or_default(), BTreeSet::new());
+        let mut hooks = Settings::parse(site.host, &file.path, None)?;
+        for (event, groups) in
+            rest.shift_remove("hooks").iter().filter_map(Value::as_object).flatten()
+        {
+            items(groups)
+                .for_each(|group| hooks.add_group(event, for_client(event, group, &mut lost)));
+        }
+        Ok(Imported { hooks, rest, lost })
+    };
+    files.into_iter().filter(|file| site.owns(&file.path)).map(read).collect()
+}
+
+fn identities(settings: &Settings) -> BTreeSet<String> {
+    settings.hooks().map(|entry| entry.identity()).collect()
+}
+
+/// Adds the removal of one site's registration to `change`.
+pub fn plan(site: &Site, change: &mut Change) -> Result<()> {
+    let (mut settings, files) = (site.settings()?, imported(site)?);
+    let was_registered = settings.hooks().any(|entry| entry.is_hookrules());
+    if !was_registered && files.iter().all(|file| file.hooks.hooks().next().is_none()) {
+        return Ok(());
+    }
+    for file in &files {
+        let present = identities(&settings);
+        let absent: Vec<Registered> =
+            file.hooks.hooks().filter(|entry| !present.contains(&entry.identity())).collect();
+        for same in absent.chunk_by(|a, b| std::ptr::eq(a.group, b.group)) {
+            let mut group = same[0].group.clone();
+            group["hooks"] = same.iter().map(|entry| entry.hook.clone()).collect();
+            settings.add_group(same[0].event, group);
+        }
+    }
+    settings.remove_hooks(|entry| entry.is_hookrules());
+    // If a backup has these very hooks, they get its order and layout back.
+    let backups = change::backups(&settings.path).into_iter().filter(|_| !files.is_empty());
+    let backups =
+        backups.filter_map(|file| Settings::read(site.host, &file).ok()).map(|mut backup| {
+            backup.remove_hooks(|entry| entry.is_hookrules());
+            backup
+        });
+    let wanted = identities(&settings);
+    let backup = backups.into_iter().find(|backup| identities(backup) == wanted);
+    settings.value.extend(
+        backup
+            .iter()
+            .filter_map(|backup| Some(("hooks".into(), backup.value.get("hooks")?.clone()))),
+    );
+    change.settings(&settings)?;
+    if let Some((backup, edit)) = backup
+        .filter(|backup| backup.value == settings.value)
+        .zip(change.edits.last_mut().filter(|edit| edit.path == settings.path))
+    {
+        edit.after = Some(super::json::text(&backup)?);
+    }
+
+    for Imported { hooks, rest, lost } in files {
+        let keys: Vec<String> = lost.iter().map(|key| format!("`{key}`")).collect();
+        change.notes.extend((!keys.is_empty()).then(|| {
+            format!(
+                "The client has no {}, so the hooks of {} lose that limit.",
+                keys.join(" or "),
+                site.show(&hooks.path)
+            )
+        }));
+        if rest.is_empty() {
+            change.remove(hooks.path)?;
+        } else {
+            change.write(hooks.path, source::to_yaml(&rest.into()))?;
+        }
+    }
+    let ignore = site.imported().join(".gitignore");
+    let keeps_local_file =
+        change.edits.iter().any(|edit| site.owns(&edit.path) && edit.after.is_some());
+    if site.scope == Scope::Local
+        && !keeps_local_file
+        && std::fs::read_to_string(&ignore).is_ok_and(|text| text == IGNORED)
+    {
+        change.remove(ignore)?;
+    }
+    Ok(())
+}
+
+/// What stops, or goes on, once the registration of `site` is gone.
+pub fn consequences(site: &Site, change: &Change) -> Vec<String> {
+    let (compiled, mut notes) = (site.rules(change), Vec::new());
+    for document in &compiled.documents {
+        let (file, shown) = (&document.file.path, site.show(&document.file.path));
+        let own = compiled.rules.iter().filter(|authored| authored.document.file.path == *file);
+        let programs = own.filter(|authored| authored.rule.hook().is_some()).count();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if file.parent() == Some(&site.imported())
+            && (name.starts_with("plugin-") || name == "hookify.yaml")
+        {
+            notes.push(format!(
+                "{shown} is a copy from a plugin. If you disabled that, enable it again."
+            ));
+        } else if programs > 0 {
+            notes.push(format!(
+                "This registration no longer runs the {} in {shown}.",
+                count(programs, "hook")
+            ));
+        }
+    }
+    notes.extend(
+        (!compiled.documents.is_empty())
+            .then(|| format!("The rule files in {} stay.", site.show(&site.folder()))),
+    );
+    notes
+}
