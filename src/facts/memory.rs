@@ -82,18 +82,17 @@ impl Stored {
     }
 
     fn lock_and_read(&self) -> io::Result<Open> {
-        let mut lock = dirs::open_private(&self.file.with_extension("lock"))?;
+        let lock = dirs::open_private(&self.file.with_extension("lock"))?;
         lock.lock()?;
+        // A new file gets its header in one step, so an empty one is always a damaged one.
+        if !self.file.exists() {
+            self.prune();
+            dirs::replace_private(&self.file, HEADER.as_bytes())?;
+        }
         let (mut file, mut bytes) =
             (dirs::open_private(&self.file)?, Vec::with_capacity(TIDY_BYTES));
         (&mut file).take(64 << 20).read_to_end(&mut bytes)?;
-        // The lock file has a byte once the session has begun, so an emptied memory is noticed.
-        if bytes.is_empty() && lock.metadata()?.len() == 0 {
-            self.prune();
-            dirs::append_whole(&mut file, HEADER.as_bytes())?;
-            bytes.extend(HEADER.bytes());
-            lock.write_all(b"\n")?;
-        } else if !bytes.starts_with(HEADER.as_bytes())
+        if !bytes.starts_with(HEADER.as_bytes())
             || !bytes.ends_with(b"\n")
             || memchr::memchr(0, &bytes).is_some()
         {

@@ -242,7 +242,7 @@ fn on_a_full_disk_a_block_that_needs_memory_asks() {
 fn damaged_memory_turns_a_block_into_a_question() {
     let damages: [fn(Vec<u8>) -> Vec<u8>; 4] = [
         |bytes| vec![0; bytes.len()],
-        |bytes| bytes[..bytes.len() - 5].to_vec(),
+        |bytes| bytes[..bytes.len().saturating_sub(5)].to_vec(),
         |_| b"some other file\n".to_vec(),
         |_| Vec::new(),
     ];

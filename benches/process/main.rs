@@ -1,0 +1,209 @@
+//! Times the release binary as a client starts it. `docs/performance.md` has the method.
+//!
+//! `cargo bench -- calls limits` runs only those sections. Commands here are data for the hook.
+
+mod measure;
+mod project;
+
+use measure::{Job, interleave};
+use project::{Project, bash, binary, heredoc, rules, script, transcript};
+use serde_json::json;
+use std::path::Path;
+
+/// The hook that many teams start with.
+const BASELINE: &str = r#"command=$(jq -r '.tool_input.command // empty')
+if echo "$command" | grep -qE 'git +push.*(--force|-f)|git +reset +--hard'; then exit 2; fi"#;
+const CHAIN: &str = "git status && npm test";
+
+type Section = fn(&Path);
+
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    if args.first().is_some_and(|first| first == measure::PEAK) {
+        return measure::print_peak(&args[1..]);
+    }
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let floor = measure::build_floor(folder.path());
+    println!("{}, linked statically: {}", binary().display(), env!("HOOKRULES_STATIC"));
+    let sections: [(&str, Section); 5] = [
+        ("calls", calls),
+        ("sizes", sizes),
+        ("hooks", hooks),
+        ("replay", replay),
+        ("limits", limits),
+    ];
+    for (name, section) in sections {
+        if args.is_empty() || args.iter().any(|arg| arg == name) {
+            section(&floor);
+        }
+    }
+}
+
+fn table(columns: &[&str]) {
+    println!("\n| {} |\n|---{}|", columns.join(" | "), "|--:".repeat(columns.len() - 1));
+}
+
+fn floor_job(floor: &Path, project: &Project) -> Job {
+    project.job(floor, &[], &project.payload(&bash(CHAIN)))
+}
+
+fn calls(floor: &Path) {
+    let (packs, few, many) =
+        (Project::new(""), Project::new(&rules(100)), Project::new(&rules(10_000)));
+    table(&["Call", "Median ms", "Floor ms", "Over floor", "99th: over floor's", "Peak MB"]);
+    let row = |name: &str, rounds: usize, mut job: Job, before: &mut dyn FnMut()| {
+        let mut floor = floor_job(floor, &packs);
+        let mut timed = || {
+            before();
+            job.run().0
+        };
+        let [floor, own] = interleave(rounds, [&mut || floor.run().0, &mut timed]);
+        before();
+        println!(
+            "| {name} | {:.2} | {:.2} | {:.2} | {:.2} | {:.1} |",
+            own.median(),
+            floor.median(),
+            own.median() / floor.median(),
+            own.p99() / floor.p99(),
+            job.peak()
+        );
+    };
+    let edit = json!({"tool_name": "Edit", "tool_input": {
+        "file_path": packs.root.join("src/part1.ts"), "old_string": "true", "new_string": "false",
+    }});
+    let ran = json!({"hook_event_name": "PostToolUse", "tool_input": {"command": CHAIN},
+        "tool_response": {"stdout": "250 passed\n".repeat(50), "stderr": ""}});
+    for (name, project, call, decision) in [
+        ("`ls -la`", &packs, bash("ls -la"), ""),
+        ("`git status && npm test` (rewritten, logged)", &packs, bash(CHAIN), ""),
+        ("The same, after it has run", &packs, ran, ""),
+        ("An Edit", &packs, edit, ""),
+        ("A denial", &packs, bash("git -C . push -uf origin main"), "deny"),
+        ("A 10 KB heredoc", &packs, bash(&heredoc(10_000)), ""),
+        ("`git status && npm test`, 100 more rules", &few, bash(CHAIN), ""),
+        ("`git status && npm test`, 10,000 more rules", &many, bash(CHAIN), ""),
+        ("`ls -la`, 10,000 more rules", &many, bash("ls -la"), ""),
+        ("Needs git: `rm -rf node_modules`", &packs, bash("rm -rf node_modules"), ""),
+        ("Needs git: `git commit -am fix`", &packs, bash("git commit -am fix"), ""),
+    ] {
+        row(name, 1000, project.hook(&call, decision), &mut || ());
+    }
+    let mut edits = 0;
+    row("The first call after a rule edit", 30, packs.hook(&bash(CHAIN), ""), &mut || {
+        edits += 1;
+        packs.write(".hookrules/bench.yaml", &rules(5).replace("See", &format!("See {edits}")));
+    });
+    let baseline = packs.job("bash", &["-c", BASELINE], &packs.payload(&bash(CHAIN)));
+    row("Baseline: a bash and jq hook with one pattern", 100, baseline, &mut || ());
+}
+
+fn sizes(floor: &Path) {
+    let project = Project::new("");
+    table(&["Command", "100 KB ms", "1 MB ms", "1 MB over floor", "Time growth", "Memory growth"]);
+    for (name, make) in [("A heredoc", heredoc as fn(usize) -> String), ("A script", script)] {
+        let [mut small, mut large] =
+            [100_000, 1_000_000].map(|bytes| project.hook(&bash(&make(bytes)), ""));
+        let mut floor = floor_job(floor, &project);
+        // The floor gets turns of its own, so that it does not start on caches that 1 MB has emptied.
+        let mut warm_floor = || [floor.run().0, floor.run().0][1];
+        let [floor, short, long] =
+            interleave(40, [&mut warm_floor, &mut || small.run().0, &mut || large.run().0])
+                .map(|times| times.median());
+        let memory = large.peak() / small.peak();
+        let (over, growth) = (long / floor, long / short);
+        println!("| {name} | {short:.1} | {long:.1} | {over:.0} | {growth:.1} | {memory:.1} |");
+    }
+}
+
+/// Eight hooks of 30 ms: four side effects, and four gates of which one applies.
+fn hooks(_: &Path) {
+    let program = |name: &str| format!("cat >/dev/null; sleep 0.03 # {name}");
+    let hook = |name: &str| json!([{"type": "command", "command": program(name)}]);
+    let effects = ["log", "trace", "notify", "count"]
+        .map(|name| json!({"sideEffectOnly": true, "hooks": hook(name)}));
+    let gates = ["git status", "git push", "docker", "terraform"].map(
+        |command| json!({"canBlock": true, "when": {"command": command}, "hooks": hook(command)}),
+    );
+    let with = |groups: &[serde_json::Value]| {
+        Project::new(&json!({"hooks": {"PreToolUse": groups}}).to_string())
+    };
+    let (all, background, none) =
+        (with(&[effects.clone(), gates].concat()), with(&effects), with(&[]));
+    let payload = none.payload(&bash(CHAIN));
+    let eight = || [(); 8].map(|()| none.job("/bin/sh", &["-c", &program("alone")], &payload));
+    let (mut serial, mut parallel) = (eight(), eight());
+    let mut at_once = || {
+        let started = std::time::Instant::now();
+        std::thread::scope(|scope| {
+            parallel.iter_mut().for_each(|job| drop(scope.spawn(|| job.run())))
+        });
+        started.elapsed().as_secs_f64() * 1e3
+    };
+    // Each waits, untimed, for its side effects to end, so that they do not slow the next.
+    let settled = |project: &Project| {
+        let mut job = project.hook(&bash(CHAIN), "");
+        move || (job.run().0, std::thread::sleep(std::time::Duration::from_millis(60))).0
+    };
+    let mut one_by_one = || serial.iter_mut().map(|job| job.run().0).sum();
+    let [serial, parallel, all, background, none] = interleave(
+        40,
+        [
+            &mut one_by_one,
+            &mut at_once,
+            &mut settled(&all),
+            &mut settled(&background),
+            &mut settled(&none),
+        ],
+    )
+    .map(|times| times.median());
+    table(&["Eight 30 ms hooks", "Median ms", "Share of the first"]);
+    for (name, millis) in
+        [("One after another", serial), ("All at once", parallel), ("Through hookrules", all)]
+    {
+        println!("| {name} | {millis:.1} | {:.2} |", millis / serial);
+    }
+    println!("\nFour side effects add {:.2} ms to a call.", background - none);
+}
+
+fn replay(_: &Path) {
+    let project = Project::new("");
+    table(&["Calls replayed", "Calls a second", "Peak MB"]);
+    for calls in [20_000, 200_000] {
+        project.write("session.jsonl", &transcript(&project, calls));
+        let mut job = project.job(binary(), &["replay", "session.jsonl", "--format", "json"], "");
+        let report: serde_json::Value = serde_json::from_str(&job.run().1).expect("it prints JSON");
+        assert_eq!(report["calls"], calls);
+        let [times] = interleave(3, [&mut || job.run().0]);
+        println!("| {calls} | {:.0} | {:.1} |", calls as f64 * 1e3 / times.median(), job.peak());
+    }
+}
+
+/// The worst inputs, under a 1 GiB cap on the address space.
+fn limits(_: &Path) {
+    const DANGER: &str = "git push -f";
+    let project = Project::new("");
+    let nest = |open: &str, close: &str| open.repeat(5000) + DANGER + &close.repeat(5000);
+    let behind = |unit: &str| unit.repeat(4_000_000 / unit.len()) + "\n" + DANGER;
+    table(&["Input, with a force push at its end", "Decision", "ms", "Peak MB"]);
+    for (name, command, decision) in [
+        ("4 MB of words", behind("a "), "deny"),
+        ("4 MB of script", script(4_000_000) + DANGER, "deny"),
+        ("4 MB of deletions", behind("rm -r node_modules/left;"), "deny"),
+        ("4 MB of one pipeline", behind("cat notes|"), "deny"),
+        ("Two million commands", behind("a;"), "ask"),
+        ("5,000 nested substitutions", nest("$(", ")"), "ask"),
+        ("5,000 wrappers", nest("sudo ", ""), "ask"),
+        ("5,000 `eval`s", nest("eval ", ""), "ask"),
+        ("A variable doubled 60 times", format!("a=a;{}{DANGER}", "a=$a$a;".repeat(60)), "ask"),
+        ("A 60 MB command", "a ".repeat(30_000_000) + DANGER, "ask"),
+        ("A 100 MB payload", "a ".repeat(50_000_000) + DANGER, "ask"),
+    ] {
+        let program = binary().to_string_lossy().into_owned();
+        let capped = ["-c", "ulimit -v 1048576 && exec \"$0\" hook --trusted", &program];
+        let mut job = project.job("/bin/sh", &capped, &project.payload(&bash(&command)));
+        let answer = job.run().1;
+        assert!(answer.contains(&format!("\"{decision}\"")), "{name}: {answer}");
+        let [times] = interleave(3, [&mut || job.run().0]);
+        println!("| {name} | {decision} | {:.0} | {:.0} |", times.median(), job.peak());
+    }
+}

@@ -1,0 +1,119 @@
+"""One rule file has the documented effect in each real client."""
+
+import unittest
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import claude
+import codex
+import gemini
+from project import Project
+from rig import Call, Report, Turn
+
+MERGED = "First, mind advised.\n\n---\n\nSecond, tell the team."
+
+
+class Shared:
+    """A namespace that keeps unittest from running the base class itself."""
+
+    class EveryClient(unittest.TestCase):
+        host: str
+        flags: Sequence[str]
+        shell: Callable[[str], Call]
+        start: Callable[..., Report]
+
+        def write(self, path: Path) -> Call:
+            """Return a call of the client's own tool that creates a file."""
+            raise NotImplementedError
+
+        def setUp(self) -> None:
+            self.project = Project(self)
+            self.project.run("hookrules", "init", "--host", self.host)
+
+        def play(self, *turns: Sequence[Call]) -> Report:
+            project = self.project
+            script = [Turn("Go on.", calls) for calls in turns]
+            report = self.start(project.path, project.home, script, project.env, self.flags)
+            self.assertEqual(report.status, 0, report.stderr)
+            self.assertEqual(len(report.results), sum(map(len, turns)), report.stderr)
+            return report
+
+        def test_denial_stops_the_whole_chain(self) -> None:
+            calls = ["touch before && env touch denied", "echo 'touch denied' > quoted"]
+            denied, _ = self.play([self.shell(call) for call in calls]).results
+            self.assertIn("The rule `no-marker` blocked", denied.text)
+            self.assertIn("Leave that marker alone.", denied.text)
+            created = [self.project.has(name) for name in ["before", "denied", "quoted"]]
+            self.assertEqual(created, [False, False, True])
+
+        def test_rewrite_runs_and_the_model_is_told(self) -> None:
+            [result] = self.play([self.shell("touch rewritten")]).results
+            self.assertTrue((self.project.path / "rewritten").is_dir())
+            self.assertIn("hookrules changed the command to: mkdir rewritten", result.delivered)
+
+        def test_merged_advice_arrives_once(self) -> None:
+            report = self.play([self.shell("touch advised")] * 2)
+            self.assertTrue(self.project.has("advised"))
+            self.assertIn(MERGED, report.results[0].delivered)
+            self.assertEqual(report.text.count(MERGED), 1)
+
+        def test_protected_path_holds_for_the_file_tool_and_the_shell(self) -> None:
+            frozen = self.project.path / "frozen"
+            frozen.mkdir()
+            free = self.write(self.project.path / "free")
+            report = self.play([self.write(frozen / "a"), self.shell("echo b > frozen/b"), free])
+            for result in report.results[:2]:
+                self.assertIn("This folder is frozen.", result.text)
+            self.assertEqual(list(frozen.iterdir()), [])
+            self.assertTrue(self.project.has("free"))
+
+    class WithoutAsk(EveryClient):
+        def test_ask_passes_once_after_the_next_prompt(self) -> None:
+            call = self.shell("touch asked && echo ran >> runs")
+            results = self.play([call, call], [call, call]).results
+            asked = ["needs the user's go-ahead" in result.text for result in results]
+            self.assertEqual(asked, [True, True, False, True])
+            self.assertEqual((self.project.path / "runs").read_text(), "ran\n")
+
+
+class ClaudeCode(Shared.EveryClient):
+    host, flags = "claude", ("--allowedTools", "Bash,Write")
+    shell, start = staticmethod(claude.shell), staticmethod(claude.run)
+
+    def write(self, path: Path) -> Call:
+        return Call("Write", {"file_path": str(path), "content": "text\n"})
+
+    def test_ask_overrides_an_allow_rule(self) -> None:
+        [result] = self.play([self.shell("touch asked")]).results
+        self.assertIn("That marker needs a second opinion.", result.text)
+        self.assertIn(r"\"permissionDecision\":\"ask\"", self.play([result.call]).stdout)
+        self.assertFalse(self.project.has("asked"))
+
+    def test_advice_and_rewrites_approve_nothing(self) -> None:
+        self.flags = ("--permission-mode", "default")
+        self.play([self.shell("touch advised"), self.shell("touch rewritten")])
+        self.assertFalse(self.project.has("advised") or self.project.has("rewritten"))
+
+    def test_two_registrations_handle_a_call_once(self) -> None:
+        self.project.run("hookrules", "init", "--user")
+        report = self.play([self.shell("touch advised"), self.shell("touch denied")])
+        self.assertEqual(report.text.count(MERGED), 1)
+        self.assertEqual([line["verdict"] for line in self.project.audit()], ["advise", "deny"])
+
+
+class CodexCli(Shared.WithoutAsk):
+    host, flags = "codex", ("-s", "workspace-write")
+    shell, start = staticmethod(codex.shell), staticmethod(codex.run)
+
+    def write(self, path: Path) -> Call:
+        name = path.relative_to(self.project.path)
+        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+text\n*** End Patch\n")
+
+
+class GeminiCli(Shared.WithoutAsk):
+    host, flags = "gemini", ("--approval-mode", "yolo")
+    shell, start = staticmethod(gemini.shell), staticmethod(gemini.run)
+
+    def write(self, path: Path) -> Call:
+        name = path.relative_to(self.project.path)
+        return Call("write_file", {"file_path": str(name), "content": "text\n"})
