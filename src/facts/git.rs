@@ -21,7 +21,7 @@ pub fn command(root: &str) -> Command {
         "--no-pager",
         "--no-optional-locks",
         "-c",
-        "core.fsmonitor=false",
+        "core.fsmonitor=",
         "-c",
         "core.hooksPath=/dev/null",
     ]);
@@ -43,27 +43,21 @@ fn output(git: &mut Command) -> Option<String> {
     Some(String::from_utf8_lossy(&ended.stdout).into())
 }
 
-/// `git status` runs a file's clean filter to see if it changed, so all filters are emptied.
+/// `git status` runs a file's clean filter to see if it changed. The user's own filters stay, and
+/// those that the repository names, for git or for git-lfs, are emptied.
 fn without_filters(checkout: &Checkout) -> Option<Command> {
-    let mut git = command(&checkout.root);
-    let settings = std::fs::read(path::join(&checkout.common, "config")).unwrap_or_default();
-    let settings = String::from_utf8_lossy(&settings).to_lowercase();
-    // "extension" covers both a worktree's own configuration and git-lfs's extensions.
-    if ["filter", "include", "extension"].iter().any(|word| settings.contains(word)) {
-        let listed = process::run(
-            command(&checkout.root).args(["config", "--list", "--name-only", "-z"]),
-            None,
-            TIMEOUT,
-            MAX_OUTPUT,
-        )
-        .ok()?;
-        let names = String::from_utf8(listed.stdout).ok().filter(|_| listed.status.success())?;
-        let filters: Vec<&str> =
-            names.split('\0').filter(|name| name.starts_with("filter.")).collect();
-        git.env("GIT_CONFIG_COUNT", filters.len().to_string());
-        for (index, name) in filters.iter().enumerate() {
-            git.env(format!("GIT_CONFIG_KEY_{index}"), name)
-                .env(format!("GIT_CONFIG_VALUE_{index}"), "");
+    let list = ["config", "--list", "--show-scope", "--name-only", "-z"];
+    let (settings, mut git) =
+        (output(command(&checkout.root).args(list))?, command(&checkout.root));
+    let fields: Vec<&str> = settings.split('\0').collect();
+    for [scope, name] in fields.as_chunks().0 {
+        if matches!(*scope, "local" | "worktree")
+            && (name.starts_with("filter.") || name.starts_with("lfs.extension."))
+        {
+            // A name that is not UTF-8 cannot be given back, so its filter would stay.
+            (!name.contains(char::REPLACEMENT_CHARACTER)).then_some(())?;
+            // Unlike `-c`, this takes a name with `=` in it.
+            git.arg(format!("--config-env={name}=HOOKRULES_EMPTY")).env("HOOKRULES_EMPTY", "");
         }
     }
     Some(git)
@@ -117,13 +111,28 @@ pub fn behind(checkout: &Checkout) -> Option<u64> {
     })
 }
 
+/// The log of the commits that no remote has. With no remote, those that the default branch lacks.
+fn unpushed(checkout: &Checkout) -> Option<Command> {
+    let ask = |args: &[&str]| output(command(&checkout.root).args(args));
+    let mut git = command(&checkout.root);
+    git.args(["log", "-z", "--name-only", "--format=", "--root", "--no-renames", "-n", "100"]);
+    git.args(["--no-show-signature", "--no-ext-diff", "--no-textconv", "HEAD", "--not"]);
+    if ask(&["remote"])?.is_empty() {
+        let [main, master] = USUAL_BRANCHES.map(|branch| format!("refs/heads/{branch}"));
+        let defaults = ask(&["for-each-ref", "--format=%(refname)", &main, &master])?;
+        git.arg(defaults.lines().next().unwrap_or("HEAD"));
+    } else {
+        git.arg("--remotes");
+    }
+    Some(git)
+}
+
 pub fn list(checkout: &Checkout, which: Changes) -> Option<Vec<String>> {
     let status =
         "status --porcelain -z --no-renames --untracked-files=all --ignore-submodules=dirty";
-    let log = "log -z --name-only --format= --no-renames --no-show-signature --no-ext-diff --no-textconv -n 100 HEAD --not --remotes --";
     let (mut git, args, prefix) = match which {
         Changes::Changed | Changes::Staged => (without_filters(checkout)?, status, 3),
-        Changes::Unpushed => (command(&checkout.root), log, 0),
+        Changes::Unpushed => (unpushed(checkout)?, "--", 0),
         Changes::Tracked => (command(&checkout.root), "ls-files -z", 0),
     };
     let text = output(git.args(args.split(' ')))?;
