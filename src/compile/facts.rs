@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::model::{Changes, Check, Files, Git, Matcher, Seen, Test, ValueTest};
 use crate::base::list::List;
 use crate::source::vars::as_text;
-use crate::source::{self, Place, Scope, Short};
+use crate::source::{self, FieldTest, Place, Scope, Short};
 use serde_json::Value;
 
 const FAILS_TIMEOUT_MS: u64 = 30_000;
@@ -18,38 +18,17 @@ impl Builder<'_> {
         checks: &mut Vec<Check>,
     ) {
         self.key(&source.env, at, "env", checks, |builder, env, at| {
-            let set = |name: &String, set: bool| {
-                Test::Env(
-                    name.clone(),
-                    ValueTest { missing: Some(!set), ..ValueTest::default() }.into(),
-                )
+            let is_set = |name: &String| {
+                let set = ValueTest { missing: Some(false), ..ValueTest::default() };
+                let test = Test::Env(name.clone(), set.into());
+                Matcher::new(vec![Check { label: "env".into(), test }])
             };
-            let alone = |test| Matcher::new(vec![Check { label: "env".into(), test }]);
             match env {
-                Short::Short(names) => {
-                    Test::Any(names.iter().map(|name| alone(set(name, true))).collect())
-                }
+                Short::Short(names) => Test::Any(names.iter().map(is_set).collect()),
                 Short::Long(tests) => {
                     let tests = tests.iter().map(|(name, test)| {
                         let at = at.at(name.as_str());
-                        let test = match test {
-                            Short::Short(Value::Bool(wanted)) => set(name, *wanted),
-                            Short::Short(value) => {
-                                let globs: Vec<String> =
-                                    value.as_array().map_or(vec![as_text(value)], |all| {
-                                        all.iter().map(as_text).collect()
-                                    });
-                                Test::Env(
-                                    name.clone(),
-                                    ValueTest {
-                                        glob: Some(builder.globs(&globs, &at)),
-                                        ..ValueTest::default()
-                                    }
-                                    .into(),
-                                )
-                            }
-                            long => Test::Env(name.clone(), builder.value_test(long, &at).into()),
-                        };
+                        let test = Test::Env(name.clone(), builder.text_test(test, &at));
                         builder.check(&at, 2, test)
                     });
                     Test::All(vec![Matcher::new(tests.collect())])
@@ -96,6 +75,40 @@ impl Builder<'_> {
                 scope: rate.scope.unwrap_or(Scope::Session),
             }))
         });
+    }
+
+    pub(super) fn where_keys(
+        &mut self,
+        source: &source::Matcher,
+        at: &Place,
+        checks: &mut Vec<Check>,
+    ) {
+        for (name, test) in source.values.iter().flatten() {
+            let at = at.at("where").at(name.as_str());
+            self.names.placeholders.push((name.clone(), at.clone()));
+            let test = match test {
+                Short::Short(Value::String(text)) if text.contains("{{") => {
+                    Test::Same(name.clone(), self.template(text, &at))
+                }
+                _ => Test::Where(name.clone(), self.text_test(test, &at)),
+            };
+            checks.push(self.check(&at, 2, test));
+        }
+    }
+
+    /// A test on a text, whose short form is globs or whether there is any text.
+    fn text_test(&mut self, source: &Short<Value, FieldTest>, at: &Place) -> Box<ValueTest> {
+        Box::new(match source {
+            Short::Short(Value::Bool(set)) => {
+                ValueTest { missing: Some(!set), ..ValueTest::default() }
+            }
+            Short::Short(value) => {
+                let globs = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                let globs: Vec<String> = globs.iter().map(as_text).collect();
+                ValueTest { glob: Some(self.globs(&globs, at)), ..ValueTest::default() }
+            }
+            long => self.value_test(long, at),
+        })
     }
 
     fn seen(&mut self, source: &source::Seen, at: &Place) -> Test {
@@ -179,6 +192,7 @@ impl Builder<'_> {
         Test::Files(Box::new(Files {
             changes,
             globs,
+            nearest: source.nearest,
             only: source.only.as_ref().map(|globs| self.path_globs(globs, &at.at("only"))),
             map: self.templates(&source.map, &at.at("map")),
             containing: self.patterns(source.containing.as_slice(), &at.at("containing")).pop(),

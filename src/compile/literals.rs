@@ -121,7 +121,9 @@ fn matcher_needs(matcher: &Matcher) -> Needs {
         Test::Related(super::model::Relation::ScriptFrom, inner) => {
             [either(inner.iter().map(matcher_needs)), one(TRAIT, SCRIPT)].concat()
         }
-        Test::Any(inner) | Test::Related(_, inner) => either(inner.iter().map(matcher_needs)),
+        Test::Any(inner) | Test::Collect(inner) | Test::Related(_, inner) => {
+            either(inner.iter().map(matcher_needs))
+        }
         _ => Needs::new(),
     };
     matcher.checks.iter().flat_map(|check| needs(&check.test)).collect()

@@ -17,6 +17,7 @@ enum Rank {
     Text,
     Paths,
     Facts,
+    Where,
     Let,
     Program,
     Rate,
@@ -44,6 +45,7 @@ fn rank(test: &Test) -> Rank {
         | Test::Git(_)
         | Test::Files(_)
         | Test::Seen(_) => Rank::Facts,
+        Test::Where(..) | Test::Same(..) => Rank::Where,
         Test::Let(..) => Rank::Let,
         Test::Fails(..) => Rank::Program,
         Test::Rate(_) => Rank::Rate,
@@ -53,12 +55,26 @@ fn rank(test: &Test) -> Rank {
     }
 }
 
+fn has(test: &Test, mut found: fn(&Test) -> bool) -> bool {
+    found(test) || test.children().iter().any(|inner| inner.has(&mut found))
+}
+
 impl Matcher {
     pub(super) fn new(mut checks: Vec<Check>) -> Matcher {
-        checks.sort_by_key(|check| rank(&check.test));
+        // `args` starts after the words that `command` took, wherever each of the two is nested.
+        let names_command = |check: &&Check| {
+            !matches!(check.test, Test::Not(_) | Test::Optional(_) | Test::Related(..))
+                && has(&check.test, |test| matches!(test, Test::Command(_)))
+        };
+        let command = checks.iter().find(names_command).map(|check| rank(&check.test));
+        checks.sort_by_key(|check| {
+            let waits = !names_command(&check) && has(&check.test, |t| matches!(t, Test::Args(_)));
+            let own = (rank(&check.test), false);
+            command.filter(|_| waits).map_or(own, |command| own.max((command, true)))
+        });
         let confines = |check: &Check| match &check.test {
             // One branch that is not about commands lets the rule reach other tools.
-            Test::Any(branches) => {
+            Test::Any(branches) | Test::Collect(branches) => {
                 !branches.is_empty() && branches.iter().all(|branch| branch.shell_only)
             }
             Test::Optional(_) => false,
@@ -152,6 +168,7 @@ impl Builder<'_> {
             });
         }
         self.fact_keys(source, at, &mut checks);
+        self.where_keys(source, at, &mut checks);
         for (name, text) in source.define.iter().flatten() {
             let at = at.at("let").at(name.as_str());
             self.define(&[name]);
@@ -167,6 +184,9 @@ impl Builder<'_> {
         });
         self.key(&source.any, at, "any", &mut checks, |b, inner, at| {
             Test::Any(b.matchers(inner, at))
+        });
+        self.key(&source.collect, at, "collect", &mut checks, |b, inner, at| {
+            Test::Collect(b.matchers(inner, at))
         });
         self.key(&source.not, at, "not", &mut checks, |b, inner, at| {
             Test::Not(b.matchers(inner, at))
@@ -226,6 +246,7 @@ impl Builder<'_> {
             (Relation::PipedTo, "piped_to", &source.piped_to),
             (Relation::PipedFrom, "piped_from", &source.piped_from),
             (Relation::ScriptFrom, "script_from", &source.script_from),
+            (Relation::PrecededBy, "preceded_by", &source.preceded_by),
             (Relation::Anywhere, "anywhere", &source.anywhere),
         ] {
             self.key(inner, at, key, checks, |b, inner, at| {

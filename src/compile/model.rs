@@ -146,9 +146,13 @@ pub enum Test {
     Seen(Box<Seen>),
     Rate(Box<Seen>),
     Fails(Vec<Template>, u64),
+    Where(String, Box<ValueTest>),
+    /// A placeholder has the value of the template.
+    Same(String, Template),
     Let(String, Template),
     All(Vec<Matcher>),
     Any(Vec<Matcher>),
+    Collect(Vec<Matcher>),
     Not(Vec<Matcher>),
     Optional(Vec<Matcher>),
 }
@@ -162,6 +166,7 @@ pub enum Relation {
     PipedTo,
     PipedFrom,
     ScriptFrom,
+    PrecededBy,
     Anywhere,
 }
 
@@ -205,6 +210,7 @@ pub struct Git {
 pub struct Files {
     pub changes: Vec<Changes>,
     pub globs: Vec<Template>,
+    pub nearest: bool,
     pub only: Option<PathGlobs>,
     pub map: Vec<Template>,
     pub containing: Option<Pattern>,
@@ -238,6 +244,7 @@ impl Test {
             Test::Related(_, inner)
             | Test::All(inner)
             | Test::Any(inner)
+            | Test::Collect(inner)
             | Test::Not(inner)
             | Test::Optional(inner) => inner,
             _ => &[],

@@ -39,6 +39,14 @@ impl Template {
         self.0.iter().skip(1).step_by(2).map(String::as_str)
     }
 
+    /// The name, if the text is one placeholder and nothing else.
+    pub fn lone_name(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [before, name, after] if before.is_empty() && after.is_empty() => Some(name),
+            _ => None,
+        }
+    }
+
     pub fn fixed_parts(&self) -> impl Iterator<Item = &str> {
         self.0.iter().step_by(2).map(String::as_str)
     }

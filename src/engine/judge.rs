@@ -1,5 +1,6 @@
 //! Tries one rule's matcher on one version of a call.
 
+use super::lists::{Capture, MAX_NAMED};
 use super::view::{Call, View};
 use super::world::{Record, World};
 use super::{placeholders, words};
@@ -26,7 +27,7 @@ pub struct Shared<'w> {
 /// What a matcher has found so far. A branch that fails leaves it as it was.
 #[derive(Clone, Default)]
 pub struct Found<'a> {
-    pub captures: Vec<(Rc<str>, Rc<str>)>,
+    pub captures: Vec<Capture>,
     /// How many operands `command` matched.
     pub taken: usize,
     /// The text that a pattern matched, or the path of a file.
@@ -101,7 +102,7 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
         false
     }
 
-    fn holds(&mut self, matcher: &Matcher) -> bool {
+    pub fn holds(&mut self, matcher: &Matcher) -> bool {
         if matcher.shell_only && !self.view.read.is_shell {
             return false;
         }
@@ -170,12 +171,18 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
             Test::Seen(seen) => self.seen(seen),
             Test::Rate(rate) => self.rate(rate),
             Test::Fails(argv, timeout_ms) => self.fails(argv, *timeout_ms),
+            Test::Where(name, test) => {
+                let values: Vec<Value> = self.items(name).into_iter().map(Value::from).collect();
+                self.value(test, &values.iter().collect::<Vec<_>>())
+            }
+            Test::Same(name, template) => self.items(name).contains(&self.render(template)),
             Test::Let(name, template) => {
                 self.capture(name, &self.render(template));
                 true
             }
             Test::All(inner) => inner.iter().all(|matcher| self.holds(matcher)),
             Test::Any(inner) => inner.iter().any(|matcher| self.holds(matcher)),
+            Test::Collect(inner) => self.collect(inner),
             Test::Optional(inner) => {
                 for matcher in inner {
                     self.holds(matcher);
@@ -290,22 +297,27 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
         };
         let other = match relation {
             Relation::Anywhere => first_in(all),
+            Relation::PrecededBy => first_in(0..here.unwrap_or(0)),
             Relation::ScriptFrom => {
                 first_in(command.script_from.0 as usize..command.script_from.1 as usize)
             }
             piped => self.reading.piped(command, piped == Relation::PipedTo).find_map(first_in),
         };
-        // Only a match that can lead to a message needs the other command's captures.
-        let again = other.is_some_and(|other| self.wanted && try_on(self, *other));
-        let found = std::mem::replace(&mut self.found, before);
-        if again {
-            let captures = found
-                .captures
-                .into_iter()
-                .filter(|(name, _)| !matches!(&**name, "args" | "path"))
-                .collect();
-            self.adopt(Found { captures, excerpt: None, ..found });
+        // Only a match that can lead to a message needs the other commands' captures.
+        let sources = match other.filter(|_| self.wanted) {
+            Some(_) if relation == Relation::Anywhere => &matching[..matching.len().min(MAX_NAMED)],
+            other => other.map(std::slice::from_ref).unwrap_or_default(),
+        };
+        let (mut sets, mut doubt) = (Vec::new(), None);
+        for source in sources {
+            if try_on(self, *source) {
+                self.found.captures.retain(|(name, _)| !matches!(&**name, "args" | "path"));
+                sets.push(std::mem::take(&mut self.found.captures));
+                doubt = doubt.or(self.found.doubt.take());
+            }
         }
+        self.found = Found { doubt: before.doubt.or(doubt), ..before };
+        self.capture_all(&sets);
         self.at = here;
         other.is_some()
     }

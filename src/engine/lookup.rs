@@ -2,30 +2,40 @@
 
 use super::judge::Judge;
 use crate::base::path::{self, Wildcard};
+use crate::base::pattern::Pattern;
+use crate::base::text;
 use crate::compile::model::{Changes, Files, Git};
 use crate::compile::template::Template;
 use crate::shell::UNKNOWN;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-/// `files` starts from at most this many files, keeps this many, and names this many.
+/// `files` starts from at most this many files, and keeps this many.
 const MAX_SOURCES: usize = 200;
 const MAX_KEPT: usize = 200;
-const MAX_NAMED: usize = 10;
 
-fn listing(items: &[String]) -> String {
-    let named = items[..items.len().min(MAX_NAMED)].join(", ");
-    if items.len() > MAX_NAMED {
-        format!("{named} and {} more", items.len() - MAX_NAMED)
-    } else {
-        named
-    }
+/// The pieces of a glob that every match holds. Those after a `[` are not looked at.
+fn literals(glob: &str) -> impl Iterator<Item = &str> {
+    let plain = glob.split('[').next().unwrap_or(glob);
+    plain.split(['*', '?', '/']).filter(|piece| !matches!(*piece, "" | "." | ".." | "~"))
 }
 
-impl Judge<'_, '_, '_> {
-    /// The existing paths that `glob` matches from `dir`. Placeholders in it are literal.
-    fn expand(&self, dir: &str, glob: &Template) -> Vec<String> {
-        let facts = self.call.places.facts;
-        let glob = glob.render(|name| glob::Pattern::escape(&self.placeholder(name)));
+/// A glob that is tried for many files. For `**`, it narrows down each of git's lists just once.
+struct Search<'g> {
+    glob: &'g Template,
+    /// By the address of the list of tracked files, which stands for a checkout.
+    candidates: BTreeMap<*const String, Vec<String>>,
+}
+
+impl<'g> Search<'g> {
+    fn new(glob: &'g Template) -> Self {
+        Search { glob, candidates: BTreeMap::new() }
+    }
+
+    /// The existing paths that the glob matches from `dir`. Placeholders in it are literal.
+    fn from(&mut self, dir: &str, judge: &Judge) -> Vec<String> {
+        let facts = judge.call.places.facts;
+        let glob = self.glob.render(|name| glob::Pattern::escape(&judge.placeholder(name)));
         let (dir, glob) =
             glob.strip_prefix("~/").map_or((dir, &*glob), |rest| (facts.home(), rest));
         let (fixed, tail) = path::split_glob(glob);
@@ -38,18 +48,25 @@ impl Judge<'_, '_, '_> {
             .contains("**")
             .then(|| [Changes::Tracked, Changes::Changed].map(|which| facts.listed(&base, which)));
         let Some([Some(tracked), Some(changed)]) = lists else { return facts.find(&base, tail) };
-        let literal = tail
-            .split(['*', '?', '/'])
-            .filter(|part| !part.contains(['[', ']']))
-            .max_by_key(|part| part.len())
-            .unwrap_or("");
-        let wildcard = Wildcard::new(tail);
+        let candidates = self.candidates.entry(tracked.as_ptr()).or_insert_with(|| {
+            let blank = self.glob.render(|_| "*".into());
+            let pieces: Vec<&str> = literals(path::split_glob(&blank).1).collect();
+            let all = tracked.iter().chain(changed.iter());
+            all.filter(|file| pieces.iter().all(|piece| file.contains(piece))).cloned().collect()
+        });
+        let (wildcard, name) = (Wildcard::new(tail), literals(path::split(tail).1).next());
         let matches = |file: &&String| {
-            file.contains(literal)
+            name.is_none_or(|name| file.contains(name))
                 && path::below(file, &base).is_some_and(|rest| wildcard.matches(rest))
                 && facts.exists(file)
         };
-        tracked.iter().chain(changed.iter()).filter(matches).take(MAX_KEPT).cloned().collect()
+        candidates.iter().filter(matches).take(MAX_KEPT).cloned().collect()
+    }
+}
+
+impl Judge<'_, '_, '_> {
+    fn expand(&self, dir: &str, globs: &[Template]) -> Vec<String> {
+        globs.iter().flat_map(|glob| Search::new(glob).from(dir, self)).collect()
     }
 
     /// The folder that the command acts on, or that holds the tool's file.
@@ -61,15 +78,17 @@ impl Judge<'_, '_, '_> {
         (!dir.contains(UNKNOWN)).then(|| self.call.places.facts.real(dir))
     }
 
-    pub fn exists(&mut self, globs: &[Template]) -> bool {
-        let Some(folder) = self.folder() else { return false };
+    /// What `globs` match from `folder`, or else from the nearest folder above it in the checkout.
+    fn nearest(&self, folder: &str, globs: &[Template]) -> Option<Vec<String>> {
         let facts = self.call.places.facts;
-        let root = facts
-            .root_of(&folder)
-            .or_else(|| Some(facts.head(&folder)?.root))
-            .unwrap_or_else(|| folder.clone());
-        let mut folders = path::ancestors(&folder).take_while(|dir| dir.len() >= root.len());
-        folders.any(|dir| globs.iter().any(|glob| !self.expand(dir, glob).is_empty()))
+        let root = facts.head(folder).map(|head| head.root).or_else(|| facts.root_of(folder));
+        let least = root.map_or(folder.len(), |root| root.len());
+        let folders = path::ancestors(folder).take_while(|dir| dir.len() >= least);
+        folders.map(|dir| self.expand(dir, globs)).find(|found| !found.is_empty())
+    }
+
+    pub fn exists(&mut self, globs: &[Template]) -> bool {
+        self.folder().and_then(|folder| self.nearest(&folder, globs)).is_some()
     }
 
     pub fn git(&mut self, test: &Git) -> bool {
@@ -124,21 +143,23 @@ impl Judge<'_, '_, '_> {
         let Some(folder) = self.folder() else { return false };
         let (places, facts) = (&self.call.places, self.call.places.facts);
         let root = facts.head(&folder).map_or_else(|| places.root().into(), |head| head.root);
-        let relative = |file: &str| path::below(file, &root).unwrap_or(file).to_owned();
         let lists: Vec<_> =
             test.changes.iter().filter_map(|which| facts.listed(&folder, *which)).collect();
-        let found: Vec<String> =
-            test.globs.iter().flat_map(|glob| self.expand(&root, glob)).collect();
+        let found = if test.nearest {
+            self.nearest(&folder, &test.globs).unwrap_or_default()
+        } else {
+            self.expand(&root, &test.globs)
+        };
         let sources = lists.iter().flat_map(|list| list.iter()).chain(&found);
         let sources = sources
             .filter(|file| test.only.as_ref().is_none_or(|globs| places.is_named(file, globs)));
+        let mut searches: Vec<Search> = test.map.iter().map(Search::new).collect();
         let mut files: Vec<String> = Vec::new();
         for source in sources.take(MAX_SOURCES) {
-            self.capture("path", &relative(source));
-            let mapped = test.map.iter().flat_map(|glob| self.expand(&root, glob));
-            for file in
-                mapped.chain((test.map.is_empty() && facts.exists(source)).then(|| source.clone()))
-            {
+            self.capture("path", path::below(source, &root).unwrap_or(source));
+            let mapped = searches.iter_mut().flat_map(|search| search.from(&root, self));
+            let itself = (test.map.is_empty() && facts.exists(source)).then(|| source.clone());
+            for file in mapped.chain(itself) {
                 if files.len() < MAX_KEPT && !files.contains(&file) {
                     files.push(file);
                 }
@@ -147,40 +168,45 @@ impl Judge<'_, '_, '_> {
         }
         if let Some(pattern) = &test.containing {
             let elsewhere = test.unless_in.as_ref().map(|text| self.render(text));
-            let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-            files.retain(|file| {
-                let text = facts.read(file).unwrap_or_default();
-                let mut matches = pattern.find_all(
-                    &text,
-                    if pattern.groups.is_empty() && elsewhere.is_none() { 1 } else { MAX_KEPT },
-                );
-                let part =
-                    |span: &std::ops::Range<usize>| text.get(span.clone()).unwrap_or("").trim();
-                matches.retain(|found| {
-                    elsewhere
-                        .as_ref()
-                        .is_none_or(|elsewhere| !elsewhere.contains(part(&found.span)))
-                });
-                for (name, span) in matches.iter().flat_map(|found| &found.groups) {
-                    let values = groups.entry(name).or_default();
-                    values.extend(
-                        (!values.iter().any(|value| value == part(span)))
-                            .then(|| part(span).into()),
-                    );
-                }
-                !matches.is_empty()
-            });
-            groups.iter().for_each(|(name, values)| self.capture(name, &listing(values)));
+            self.keep_containing(&mut files, pattern, elsewhere.as_deref());
         }
-        self.capture(
-            &test.name,
-            &listing(&files.iter().map(|file| relative(file)).collect::<Vec<_>>()),
-        );
+        let shown: Vec<String> = files.iter().map(|file| places.shown(file)).collect();
+        self.capture_list(&test.name, shown.iter().map(String::as_str));
         !files.is_empty()
     }
 
+    /// Keeps the files with a match that `elsewhere` lacks, and lists what the groups caught.
+    fn keep_containing(
+        &mut self,
+        files: &mut Vec<String>,
+        pattern: &Pattern,
+        elsewhere: Option<&str>,
+    ) {
+        let limit = if pattern.groups.is_empty() && elsewhere.is_none() { 1 } else { MAX_KEPT };
+        let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        files.retain(|file| {
+            let text = self.call.places.facts.read(file).unwrap_or_default();
+            let text = text::without_bom(&text).replace("\r\n", "\n");
+            let part = |span: &Range<usize>| text.get(span.clone()).unwrap_or("").trim();
+            let mut matches = pattern.find_all(&text, limit);
+            matches
+                .retain(|found| elsewhere.is_none_or(|there| !there.contains(part(&found.span))));
+            for (name, span) in matches.iter().flat_map(|found| &found.groups) {
+                groups.entry(name).or_default().push(part(span).into());
+            }
+            !matches.is_empty()
+        });
+        for (name, values) in &groups {
+            self.capture_list(name, values.iter().map(String::as_str));
+        }
+    }
+
     pub fn fails(&mut self, argv: &[Template], timeout_ms: u64) -> bool {
-        let argv: Vec<String> = argv.iter().map(|word| self.render(word)).collect();
+        let words = |word: &Template| {
+            let items = word.lone_name().map(|name| self.items(name));
+            items.filter(|items| !items.is_empty()).unwrap_or_else(|| vec![self.render(word)])
+        };
+        let argv: Vec<String> = argv.iter().flat_map(words).collect();
         if argv.iter().any(|word| word.contains(UNKNOWN)) {
             return false;
         }

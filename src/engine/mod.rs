@@ -9,6 +9,7 @@ mod block;
 mod event;
 mod gates;
 mod judge;
+mod lists;
 mod lookup;
 mod mask;
 mod paths;

@@ -115,8 +115,8 @@ impl Judge<'_, '_, '_> {
 
     fn safe(&self, text: &str, limit: usize) -> String {
         let mut text = text::clip(text.trim(), limit + 1000).replace(UNKNOWN, "…");
-        if let Some(secret) = self.captured("secret").filter(|secret| !secret.is_empty()) {
-            text = text.replace(secret, HIDDEN);
+        for secret in self.items("secret") {
+            text = text.replace(&secret, HIDDEN);
         }
         text::printable(&mask(self.call.image, &text.replace("\r\n", "\n"), limit))
     }

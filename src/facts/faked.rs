@@ -28,7 +28,7 @@ fn absolute(given: &str) -> String {
 
 impl Faked {
     pub fn new(given: FakedFacts) -> Faked {
-        let committed: BTreeMap<String, String> = match &given.files {
+        let mut committed: BTreeMap<String, String> = match &given.files {
             None => BTreeMap::new(),
             Some(Short::Short(names)) => {
                 names.iter().map(|name| (absolute(name), String::new())).collect()
@@ -37,6 +37,8 @@ impl Faked {
                 files.iter().map(|(name, text)| (absolute(name), text.clone())).collect()
             }
         };
+        let long = given.lines.iter();
+        committed.extend(long.map(|(name, lines)| (absolute(name), "\n".repeat((*lines).into()))));
         let listed =
             [&given.changed, &given.staged, &given.unpushed, &given.untracked, &given.ignored]
                 .into_iter()

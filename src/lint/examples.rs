@@ -48,12 +48,13 @@ pub fn event_of(call: &Call, event: &str) -> Result<Event, String> {
     Ok(Event::new(payload, NOW.saturating_sub(ago.unwrap_or_default().as_millis() as u64)))
 }
 
-/// The verdict on `call` after its earlier calls, from all rules or from `only` one.
-pub fn rehearse(
+/// The verdict of the rule `id` on `call`, after its earlier calls have gone through all rules.
+fn rehearse(
     image: &Image,
     call: &Call,
     event: &str,
-    only: Option<&str>,
+    id: &str,
+    trace: bool,
 ) -> Result<Verdict, String> {
     // A bare text is the prompt where the event is about one.
     let as_prompt = event == "UserPromptSubmit" && call.event.is_none() && call.prompt.is_none();
@@ -63,19 +64,19 @@ pub fn rehearse(
         call.clone()
     };
     let (facts, mut memory) = (Faked::new(call.facts.clone()), Simulated::default());
-    let mut judge = |event: Event, only| {
+    let mut judge = |event: Event, only, trace| {
         memory.enter(event.text("session_id"));
         let world = World {
             facts: &facts,
             memory: &mut memory,
             runner: &mut NoPrograms(call.facts.fails.clone()),
         };
-        engine::evaluate(image, &event, world, Options { trusted: true, trace: true, only })
+        engine::evaluate(image, &event, world, Options { trusted: true, trace, only })
     };
     for earlier in call.after.iter() {
-        judge(event_of(&earlier.call(), PRE_TOOL_USE)?, None);
+        judge(event_of(&earlier.call(), PRE_TOOL_USE)?, None, false);
     }
-    Ok(judge(event_of(call, event)?, only))
+    Ok(judge(event_of(call, event)?, Some(id), trace))
 }
 
 /// What is wrong with one example, and what decided it.
@@ -84,15 +85,19 @@ fn failure(
     authored: &Authored,
     call: &Call,
     must_match: bool,
+    trace: bool,
 ) -> Option<(String, String)> {
     let (rule, id) = (&authored.rule, &authored.rule.id);
-    let verdict = match rehearse(image, call, &rule.events[0], Some(id)) {
+    let verdict = match rehearse(image, call, &rule.events[0], id, trace) {
         Ok(verdict) => verdict,
         Err(cause) => return Some((cause, "see the keys of an example in the manual".into())),
     };
     let step = verdict.steps.iter().find(|step| step.rule == *id);
     let fired = step.filter(|step| {
-        !matches!(step.outcome, Outcome::Missed | Outcome::Repeated | Outcome::Unchanged)
+        !matches!(
+            step.outcome,
+            Outcome::Missed | Outcome::Passed | Outcome::Repeated | Outcome::Unchanged
+        )
     });
     match (must_match, fired) {
         (true, None) => Some((
@@ -158,7 +163,10 @@ pub fn why_not(step: Option<&Step>, events: &[String]) -> String {
 /// The failing examples of one rule.
 pub fn run(image: &Image, authored: &Authored) -> Vec<Problem> {
     let failures = authored.examples.iter().filter_map(|(example, place, must_match)| {
-        let (message, hint) = failure(image, authored, &example.call(), *must_match)?;
+        let attempt = |trace| failure(image, authored, &example.call(), *must_match, trace);
+        // A trace decodes every rule, so only a failure gets one, to say what decided it.
+        let plain = attempt(false)?;
+        let (message, hint) = attempt(true).unwrap_or(plain);
         Some(
             authored
                 .document

@@ -39,7 +39,7 @@ pub fn tools_of(matcher: &Matcher) -> Tools {
             these(&["Bash", "Edit", "MultiEdit", "Write", "NotebookEdit"])
         }
         Test::All(inner) => inner.iter().filter_map(tools_of).min_by_key(BTreeSet::len),
-        Test::Any(inner) => union(inner.iter().map(tools_of)),
+        Test::Any(inner) | Test::Collect(inner) => union(inner.iter().map(tools_of)),
         _ => None,
     };
     // The first is the `tool` key, if there is one.

@@ -58,6 +58,8 @@ pub struct FakedFacts {
     pub dirty: bool,
     /// Committed files: paths, or a map from path to text.
     pub files: Option<Short<List<String>, BTreeMap<String, String>>>,
+    /// Committed files of so many lines.
+    pub lines: BTreeMap<String, u16>,
     /// Tracked files with changes that are not staged.
     pub changed: List<String>,
     /// Files with staged changes.

@@ -36,6 +36,8 @@ pub struct Matcher {
     pub piped_to: Option<List<Matcher>>,
     /// An earlier stage of the pipeline satisfies the matcher.
     pub piped_from: Option<List<Matcher>>,
+    /// An earlier command of the call satisfies the matcher.
+    pub preceded_by: Option<List<Matcher>>,
     /// The command runs, as a script, the output of a command that satisfies the matcher.
     pub script_from: Option<List<Matcher>>,
     /// The text has this literal: one command with its heredocs, or the whole line or prompt.
@@ -72,6 +74,9 @@ pub struct Matcher {
     pub rate: Option<Box<Rate>>,
     /// A program exits with a status other than 0. What it printed becomes `{{output}}`.
     pub fails: Option<Short<List<String>, Fails>>,
+    /// Tests on placeholders, before `let`: globs, a boolean, tests, or another placeholder.
+    #[serde(rename = "where")]
+    pub values: Option<BTreeMap<String, Short<Value, FieldTest>>>,
     /// Sets placeholders. It always holds.
     #[serde(rename = "let")]
     pub define: Option<BTreeMap<String, String>>,
@@ -79,9 +84,11 @@ pub struct Matcher {
     pub all: Option<List<Matcher>>,
     /// One of these holds.
     pub any: Option<List<Matcher>>,
+    /// One of these holds. All are tried, and each placeholder lists the values from all that hold.
+    pub collect: Option<List<Matcher>>,
     /// None of these holds.
     pub not: Option<List<Matcher>>,
-    /// The matcher holds for some command of the call.
+    /// The matcher holds for some command of the call. Its placeholders list the values from each.
     pub anywhere: Option<List<Matcher>>,
     /// Each of these sets its placeholders if it holds. It always holds.
     pub optional: Option<List<Matcher>>,
@@ -192,6 +199,8 @@ pub struct Git {
 pub struct Files {
     /// `changed`, `staged`, `unpushed`, `tracked`, or globs from the root of the checkout.
     pub from: List<String>,
+    /// Globs in `from` start at the command's folder, or the nearest above it that has a match.
+    pub nearest: bool,
     /// Keep only the files that match these gitignore-style globs.
     pub only: Words,
     /// Replace each file by those that match: globs with `{{dir}}`, `{{stem}}`, `{{ext}}`, `{{name}}`.
@@ -254,7 +263,7 @@ pub enum Scope {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fails {
-    /// The program and its arguments. No shell reads them.
+    /// The program and its arguments. No shell reads them. A lone `{{files}}` is one argument for each.
     pub run: List<String>,
     /// How long it may take, in seconds or as a duration. The default is 30 seconds.
     pub timeout: Option<Value>,
