@@ -3,12 +3,14 @@
 mod check;
 mod cookbook;
 mod failure;
+mod git;
 mod hooks;
 mod hosts;
 mod layers;
 mod matchers;
 mod packs;
 mod pipeline;
+mod reference;
 mod replay;
 mod reports;
 mod safety;

@@ -1,0 +1,224 @@
+rules:
+  - id: error-pattern-warner
+    description: >-
+      When a command that failed earlier in the session is tried again, says how it failed. Once
+      it has succeeded, the failure is forgotten.
+    phase: advise
+    matcher:
+      tool: Bash
+      seen: {rule: error-pattern-warner.outcome, key: "{{command}}"}
+      where: {seen.failure: true}
+    message: |-
+      This command already failed earlier in this session:
+      {{seen.failure}}
+      If it failed the same way again, fix the cause or change your approach before another try.
+    examples:
+      match:
+        - command: make docs
+          after: &failed
+            event: PostToolUseFailure
+            command: make docs
+            payload: {error: "Exit code 2\nBuilding\nmake: sphinx-build: No such file or directory"}
+          says: "Exit code 2\nmake: sphinx-build: No such file"
+      miss:
+        - make docs
+        - {command: make site, after: *failed}
+        - {command: make docs, after: [*failed, {event: PostToolUse, command: make docs}]}
+
+  - id: error-pattern-warner.outcome
+    description: Remembers how a command failed, and that it later succeeded.
+    phase: observe
+    event: [PostToolUseFailure, PostToolUse]
+    matcher:
+      tool: Bash
+      not: {field: {is_interrupt: true}}
+      any:
+        # Long output is quoted from its first line about an error, or else by its last lines.
+        - field:
+            error:
+              regex:
+                - >-
+                  (?x) \A(?<status>Exit\ code\ \d+\n) (?:.*\n)*? (?<cause>.*(?:[a-z]Error|[a-z]Exception
+                  |\b(?i:errors?|err|fatal|fail|failed|failure|panicked|not\ found|denied|cannot|no\ such))
+                  \b(?s:.*))
+                - '\A(?<status>Exit code \d+\n)(?:.*\n)*?(?<cause>(?:.*\n){0,4}.*)\s*\z'
+          let: {failure: "{{status}}{{cause}}"}
+        - field: {error: {missing: false}}
+          let: {failure: "{{error}}"}
+        - seen: {rule: error-pattern-warner.outcome, key: "{{command}}"}
+          let: {failure: ""}
+    examples:
+      match: [*failed, {event: PostToolUse, command: make docs, after: *failed}]
+      miss:
+        - {event: PostToolUse, command: make docs}
+        - {command: make docs, payload: {error: Interrupted, is_interrupt: true}}
+
+  - id: error-pattern-warner.same-file
+    description: Warns of output redirected into the file that the command reads.
+    phase: advise
+    matcher:
+      command: [cat, sort, uniq, jq, yq, sed, awk, grep, head, tail, cut, tr]
+      contains: ">"
+      not: [{flags: [-i, --in-place, -o, --output]}, {contains: ">>"}]
+      all:
+        - {writes: {within: [project, temp, home]}, let: {target: "{{path}}"}}
+        - {reads: {}, where: {path: "{{target}}"}}
+    message: >-
+      The shell empties {{target}} before `{{program}}` reads it, so its content is probably lost.
+      Check it and restore it, then write to another file and move that into place.
+    examples:
+      match: [{command: "sed s/a/b/ notes.txt > ./notes.txt", says: empties notes.txt}, "tr a b < f > f"]
+      miss: ["sed s/a/b/ a.txt > b.txt", "sed -i s/a/b/ a.txt 2>/dev/null", "cat a 2>&1"]
+
+  - id: error-pattern-warner.redirect-order
+    description: Warns of `2>&1` before the redirect of standard output.
+    phase: advise
+    matcher:
+      contains: ["2>&1 >", "2>&1 1>"]
+      not: [{inside: [pipeline, substitution]}, {command: [echo, printf, grep, rg, git commit]}]
+    message: "`2>&1 > file` does not put errors in the file. To capture both, write `> file 2>&1`."
+    examples:
+      match: ["make 2>&1 > build.log"]
+      miss: ["make > build.log 2>&1", "make 2>&1 >/dev/null | head"]
+
+  - id: error-pattern-warner.sudo-shell
+    description: Warns of `sudo` before `cd` or a redirect, which the calling shell handles.
+    phase: advise
+    matcher:
+      via: sudo
+      not: {via: [sh, bash, zsh]}
+      any:
+        - command: [cd, source, export]
+        - {command: [echo, printf, cat], writes: [//etc, //usr, //opt, //var/lib, //sys, //proc]}
+    message: >-
+      `sudo` does not apply to redirects or to builtins such as `cd`: your own shell handles those.
+      Use `| sudo tee FILE`, or `sudo sh -c '…'`.
+    examples:
+      match: [sudo cd /root, "sudo echo a >> /etc/motd"]
+      miss: ["echo a | sudo tee /etc/motd", "sudo sh -c 'cd /srv && ls'", "sudo cat /etc/motd > copy"]
+
+  - id: error-pattern-warner.system-install
+    description: Warns of pip and npm installs into the system's own folders.
+    phase: advise
+    matcher:
+      command: [pip install, npm install]
+      any: [{via: sudo}, {flags: --break-system-packages}]
+    message: >-
+      Installing into the system's folders can break its own tools, and leaves files that only root
+      can change. Use a virtual environment, `pipx`, `npx` or a local install.
+    examples:
+      match: [sudo pip3 install httpie, sudo npm i -g serve, pip install --break-system-packages rich]
+      miss: [pip install rich, sudo apt install python3-pip]
+
+  - id: error-pattern-warner.unquoted-version
+    description: Warns of a version range such as `>=2` without quotes.
+    phase: advise
+    matcher:
+      command: [pip install, uv add, uv pip install, poetry add, conda install, npm install]
+      writes: "=*"
+    message: >-
+      The shell read `>=` as a redirect: the version limit was dropped and the output went to the
+      file `{{path}}`. Delete that file and install again with the requirement in quotes.
+    examples:
+      match: [{command: "pip install requests>=2.31", says: "`=2.31`"}]
+      miss: ["pip install 'requests>=2.31'", "pip install requests > install.log"]
+
+  - id: error-pattern-warner.npm-flags
+    description: Warns of flags that npm keeps for itself instead of passing them to a script.
+    phase: advise
+    matcher:
+      command: [npm test, npm run, npm start]
+      flags: [--watch, --watchAll, --coverage, --fix, --grep, --run, --runInBand, --port, --host,
+              --testNamePattern, --testPathPattern, --updateSnapshot, --write]
+    message: npm does not pass flags on to the script. Put them after `--`, as in `npm test -- --coverage`.
+    examples:
+      match: [npm test --coverage, npm run lint --fix]
+      miss: [npm test -- --coverage, npm run build --silent, pnpm test --coverage]
+
+  - id: error-pattern-warner.interactive
+    description: Warns of git commands that wait for an editor or for keys.
+    phase: advise
+    matcher:
+      any:
+        - command: git commit
+          not:
+            - flags: [-m, --message, -F, --file, -C, --reuse-message, --no-edit, --fixup, --dry-run,
+                      --allow-empty-message]
+            - unknown: args
+        - {command: git rebase, flags: [-i, --interactive]}
+        - {command: git add, flags: [-p, --patch, -i, --interactive], not: {inside: pipeline}}
+      not: [{flags: [--help, -h]}, {anywhere: {contains: [EDITOR=, .editor=]}}]
+    message: >-
+      This git command expects an editor or a keyboard, and has neither here. Check `git status`.
+      Give a message with `-m` or `--no-edit`, script a rebase with GIT_SEQUENCE_EDITOR, and stage
+      part of a file with `git apply --cached`.
+    examples:
+      match: [git commit, git commit --amend, git rebase -i HEAD~3, git add -p]
+      miss:
+        - git commit -am fix
+        - git commit --amend --no-edit
+        - GIT_SEQUENCE_EDITOR=true git rebase -i --autosquash main
+        - yes | git add -p
+
+  - id: error-pattern-warner.no-terminal
+    description: Warns of `-it` on a container command, which needs a terminal.
+    phase: advise
+    matcher:
+      command: [docker run, docker exec, docker container run, docker container exec]
+      flags: -it
+      not: {flags: [-d, --detach]}
+    message: There is no terminal here, so `-it` fails with "the input device is not a TTY". Leave out `-t`.
+    examples:
+      match: [docker run --rm -it alpine, docker exec -ti web ls]
+      miss: [docker run -dit alpine, docker exec -i web ls]
+
+  - id: error-pattern-warner.backticks
+    description: Warns of backticks in a double-quoted message, which the shell runs.
+    phase: advise
+    matcher:
+      command: [git commit, git tag, gh issue, gh pr, gh release]
+      unknown: args
+      regex: ' (?:-[a-z]*[mbt]|--message|--title|--body|--notes)[ =]"(?:[^"\\$`]|\\.)*`'
+    message: >-
+      The shell ran the text between the backticks as a command, and put its output in your message.
+      Check the message. Use single quotes or a quoted heredoc for text with backticks.
+    examples:
+      match: ['git commit -m "Rename `load`"']
+      miss:
+        - "git commit -m 'Rename `load`'"
+        - 'git commit -m "Rename \`load\` in $MODULE"'
+        - "git commit -m \"$(cat <<'EOF'\nRename `load`\nEOF\n)\""
+
+  - id: error-pattern-warner.find-glob
+    description: Warns of a `find -name` pattern without quotes.
+    phase: advise
+    matcher: {command: find, contains: [" -name *", " -iname *"]}
+    message: >-
+      The shell expands an unquoted pattern before `find` sees it, so files may be missing from the
+      result. Quote it, as in `-name '*.js'`.
+    examples:
+      match: [find . -name *.js]
+      miss: [find . -name '*.js']
+
+  - id: error-pattern-warner.grep-digits
+    description: Warns of `\d` in a pattern for `grep` or `sed`.
+    phase: advise
+    matcher:
+      command: [grep, egrep, sed]
+      contains: ['\d+', '\d*', '\d{', '\d\']
+      not: [{flags: [-P, --perl-regexp, -F, --fixed-strings]}, {contains: '\\d'}]
+    message: GNU grep and sed do not read `\d` as a digit, so matches may be missing. Use `[0-9]`.
+    examples:
+      match: ['grep -E ''v\d+'' CHANGES']
+      miss: ['grep -oP ''v\d+'' CHANGES', 'rg ''v\d+''']
+
+  - id: error-pattern-warner.world-writable
+    description: Warns of `chmod 777`.
+    phase: advise
+    matcher: {command: chmod, args: ["777", "0777", "666", "0666", a+rwx, ugo+rwx]}
+    message: >-
+      Mode {{args}} lets every user change the file. Set the narrowest mode that works, such as 755,
+      644 or `u+x`, or fix the owner.
+    examples:
+      match: [chmod 777 run.sh]
+      miss: [chmod 755 run.sh, chmod +x run.sh]
