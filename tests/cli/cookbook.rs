@@ -1,1 +1,147 @@
-//! Tests of cookbook.
+//! Every rule file in `docs/cookbook.md`, as a reader would copy it.
+
+use crate::support::Sandbox;
+
+/// Each YAML block, with the number of the policy that it stands under.
+fn recipes() -> Vec<(usize, String)> {
+    let page = include_str!("../../docs/cookbook.md").replace("\r\n", "\n");
+    let policies = page.split("\n### ").skip(1);
+    let blocks = policies.flat_map(|policy| {
+        let number: usize = policy.split_once('.').unwrap().0.parse().unwrap();
+        let blocks = policy.split("```yaml\n").skip(1);
+        blocks.map(move |block| (number, block.split_once("\n```").unwrap().0.to_owned()))
+    });
+    blocks.collect()
+}
+
+fn copy(sandbox: &Sandbox, wanted: impl Fn(usize) -> bool) {
+    for (index, (number, yaml)) in recipes().iter().enumerate().filter(|(_, (n, _))| wanted(*n)) {
+        sandbox.write(&format!(".hookrules/{index:02}-policy-{number}.yaml"), yaml);
+    }
+}
+
+#[test]
+fn each_of_thirty_policies_has_both_kinds_of_examples() {
+    for policy in 1..=30 {
+        let tested = |(number, yaml): &(usize, String)| {
+            *number == policy && yaml.contains("  match:") && yaml.contains("  miss:")
+        };
+        assert!(recipes().iter().any(tested), "policy {policy}");
+    }
+}
+
+#[test]
+fn the_recipes_pass_check_and_their_examples_beside_the_default_packs() {
+    let sandbox = Sandbox::new().with_env("HOOKRULES_TRUST", "1");
+    copy(&sandbox, |_| true);
+    let check = sandbox.run(&["check", "--deny-warnings"]);
+    assert_eq!(check.code, 0, "{}{}", check.stdout, check.stderr);
+    let test = sandbox.run(&["test", "--format", "json"]).json();
+    assert_eq!(test["failed"], 0, "{test:#}");
+    assert!(test["passed"].as_u64().unwrap() >= 60, "{test:#}");
+}
+
+/// The stand-in programs are shell scripts.
+#[cfg(unix)]
+mod programs {
+    use super::*;
+    use crate::assert_has;
+    use crate::support::Run;
+    use serde_json::json;
+    use std::os::unix::fs::PermissionsExt;
+
+    /// A trusted project with one policy, and `~/bin` first on its PATH.
+    fn project(policy: usize) -> Sandbox {
+        let sandbox = Sandbox::trusted("");
+        copy(&sandbox, |number| number == policy);
+        let path =
+            format!("{}:{}", sandbox.path("~/bin").display(), std::env::var("PATH").unwrap());
+        sandbox.with_env("PATH", &path)
+    }
+
+    fn install(sandbox: &Sandbox, name: &str, script: &str) {
+        sandbox.write(name, &format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(sandbox.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    fn after(sandbox: &Sandbox, tool: &str, file: &str) -> Run {
+        let input = json!({"file_path": sandbox.path(file)});
+        sandbox
+            .hook(json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": input}))
+    }
+
+    #[test]
+    fn an_edited_file_is_formatted_by_its_type() {
+        let sandbox = project(22);
+        install(&sandbox, "~/bin/ruff", r#"echo "ruff $1" > "$2""#);
+        install(&sandbox, "~/bin/gofmt", "echo 'expected a brace' >&2; exit 2");
+        install(&sandbox, "scripts/format.sh", "cat > payload.json");
+        let odd = "app/a $(echo b); c.py";
+        sandbox.write(odd, "raw");
+        assert_eq!(after(&sandbox, "Read", odd).stdout, "");
+        assert_eq!(sandbox.read(odd), "raw");
+        assert_eq!(after(&sandbox, "Write", odd).stdout, "");
+        assert_eq!(sandbox.read(odd), "ruff format\n");
+        assert_has!(after(&sandbox, "Edit", "a.go").advice(), "a.go", "expected a brace");
+        assert!(!sandbox.path("payload.json").exists());
+        assert_eq!(after(&sandbox, "Edit", "lib.rs").stdout, "");
+        assert_has!(sandbox.read("payload.json"), "lib.rs");
+    }
+
+    #[test]
+    fn lint_errors_reach_the_model_each_time() {
+        let sandbox = project(23);
+        install(&sandbox, "~/bin/eslint", r#"! grep -n unused "$2""#);
+        sandbox.write("src/a.ts", "let unused");
+        sandbox.write("src/b.ts", "let used");
+        sandbox.write("vendor/a.ts", "let unused");
+        for _ in 0..2 {
+            assert_has!(after(&sandbox, "Edit", "src/a.ts").advice(), "src/a.ts", "1:let unused");
+        }
+        assert_eq!(after(&sandbox, "Edit", "src/b.ts").stdout, "");
+        assert_eq!(after(&sandbox, "Edit", "vendor/a.ts").stdout, "");
+    }
+
+    #[test]
+    fn a_list_of_files_is_one_argument_for_each() {
+        let sandbox = project(23);
+        install(&sandbox, "~/bin/eslint", r#"printf '<%s>' "$@"; exit 1"#);
+        assert_eq!(sandbox.bash("git commit -m x").stdout, "");
+        ["a, b.ts", "--fix.ts", "notes.md"].iter().for_each(|name| sandbox.write(name, ""));
+        assert_has!(sandbox.bash("git commit -m x").reason(), "<./--fix.ts><a, b.ts>");
+    }
+
+    #[test]
+    fn the_scanner_gets_the_prompts_that_the_rule_passes() {
+        let sandbox = project(25);
+        let scanner = "grep -q swordfish || exit 0; echo 'found a password' >&2; exit 2";
+        install(&sandbox, "scripts/scan-prompt.sh", scanner);
+        let submit =
+            |prompt| sandbox.hook(json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt}));
+        assert_eq!(submit("where is API_KEY read?").stdout, "");
+        let by_scanner = submit("it is swordfish");
+        assert_eq!(by_scanner.json()["decision"], "block");
+        assert_has!(by_scanner.stdout, "found a password");
+        let by_rule = submit("use API_KEY=fake0fake0fake0fake0");
+        assert_eq!(by_rule.json()["decision"], "block");
+        assert!(!by_rule.stdout.contains("fake0"), "{by_rule:?}");
+    }
+
+    #[test]
+    fn a_session_starts_with_a_fetch() {
+        let sandbox = project(27);
+        sandbox.commit();
+        sandbox.git("clone -q . ../upstream");
+        sandbox.git("remote add origin ../upstream");
+        let start =
+            || sandbox.hook(json!({"hook_event_name": "SessionStart", "source": "startup"}));
+        assert_eq!(start().stdout, "");
+        for _ in 0..10 {
+            sandbox.git("-C ../upstream commit -q --allow-empty -m more");
+        }
+        assert_has!(start().advice(), "main is 10 commits behind");
+        // A fetch that fails leaves the count as it was.
+        sandbox.git("remote set-url origin ../gone");
+        assert_has!(start().advice(), "main is 10 commits behind");
+    }
+}
