@@ -110,7 +110,8 @@ fn delivers(event: &Event) -> bool {
 }
 
 pub fn prepare(event: &mut Event, memory: &mut dyn Memory) -> bool {
-    if event.name() == "PreCompact" {
+    // The automatic kind fires before every request, whether or not anything is compressed.
+    if event.name() == "PreCompact" && event.text("trigger") == "manual" {
         memory.add(event.compaction());
     } else if delivers(event) {
         let delivered = memory.recall(DELIVERED).records.last().map(|record| record.order);

@@ -63,7 +63,7 @@ class Shared:
             free = self.write(self.project.path / "free")
             report = self.play([self.write(frozen / "a"), self.shell("echo b > frozen/b"), free])
             for result in report.results[:2]:
-                self.assertIn("This folder is frozen.", result.text)
+                self.assertIn("This folder is frozen", result.text)
             self.assertEqual(list(frozen.iterdir()), [])
             self.assertTrue(self.project.has("free"))
 

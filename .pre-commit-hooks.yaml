@@ -1,0 +1,8 @@
+- id: hookrules-check
+  name: hookrules check
+  description: Find mistakes in the rule files, and run their examples.
+  entry: hookrules check
+  language: rust
+  files: (^|/)\.hookrules/
+  # Rules refer to each other, so the files are checked together.
+  pass_filenames: false
