@@ -12,12 +12,17 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// Whether `c` moves the cursor, starts an escape or reorders the text around it.
+pub fn steers_terminal(c: char) -> bool {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || c.is_control() && !matches!(c, '\n' | '\t')
+}
+
 /// `text` with the characters that steer a terminal spelled out. Line feeds and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || c.is_control() && !matches!(c, '\n' | '\t') {
+        if steers_terminal(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);

@@ -1,11 +1,141 @@
 //! `hookrules log`.
 
+use super::selection::{Named, Selection};
+use super::table::{self, fit};
+use super::ui::{self, Format, paint};
+use crate::audit::{BACKGROUND, Entry};
+use crate::base::{path, text};
+use crate::engine::Step;
+use anstream::println;
+use serde_json::json;
+use std::collections::VecDeque;
 use std::process::ExitCode;
 
-/// Show the audit log
-#[derive(clap::Args)]
-pub struct Args {}
+const EXAMPLES: &str = "\
+Examples:
+  hookrules log                              the latest calls in this project
+  hookrules log --verdict deny --since 2d    what was denied lately
+  hookrules log --rule 'safety/*' --all      one pack's work in every project
+  hookrules log --trial -n 0 --format json   all that trial rules would do";
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+/// Where the text after the time and the verdict starts.
+const INDENT: usize = 18;
+
+/// Show the calls on which rules and hooks acted
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Only calls on which this rule or hook acted; `*` matches anything
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    rule: Vec<String>,
+    /// Only calls with this verdict
+    #[arg(long, value_delimiter = ',', value_parser = ["deny", "ask", "rewrite", "advise", "none", BACKGROUND])]
+    verdict: Vec<String>,
+    /// Only calls that a trial rule matched
+    #[arg(long)]
+    trial: bool,
+    /// Only calls of this tool
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Show the latest N; 0 shows all
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    /// How to print the log
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (named, (project, _)) = (Named::new(&args.rule)?, args.selection.project()?);
+    let wanted = |entry: &Entry| {
+        (args.verdict.is_empty() || args.verdict.contains(&entry.verdict))
+            && args.tool.as_ref().is_none_or(|tool| tool.eq_ignore_ascii_case(&entry.tool))
+            && entry.steps.iter().any(|step| named.has(&step.rule) && (step.trial || !args.trial))
+    };
+    let (mut latest, mut total) = (VecDeque::new(), 0);
+    let rest = args.selection.read(&project, |entry| {
+        if wanted(&entry) {
+            total += 1;
+            latest.push_back(entry);
+            if args.limit > 0 && latest.len() > args.limit {
+                latest.pop_front();
+            }
+        }
+    })?;
+    if args.format == Format::Json {
+        ui::print_json(&json!({"total": total, "skipped": rest.unread, "entries": latest}));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let groups = latest.make_contiguous().chunk_by(|a, b| heading(a, &args) == heading(b, &args));
+    for (index, group) in groups.enumerate() {
+        let heading = paint(ui::BOLD, fit(&heading(&group[0], &args), ui::width()).trim_end());
+        println!("{}{heading}", if index > 0 { "\n" } else { "" });
+        group.iter().for_each(print_entry);
+    }
+    if total == 0 {
+        println!("{}", ui::wrap(&rest.why_empty(), 0));
+    } else if total > latest.len() as u64 {
+        let shown =
+            format!("The latest {} of {}. -n 0 shows all.", latest.len(), table::number(total));
+        println!("\n{}", paint(ui::DIM, &shown));
+    }
+    rest.warn();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What the entries under one heading share: the day, the session and the project.
+fn heading(entry: &Entry, args: &Args) -> String {
+    let session: String = entry.session.chars().take(8).collect();
+    let parts = [
+        Some(format!("{} UTC", entry.time.get(..10).unwrap_or(""))),
+        (!session.is_empty()).then(|| format!("session {session}")),
+        (entry.host != "claude").then(|| entry.host.clone()),
+        args.selection.all.then(|| entry.project.clone()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn print_entry(entry: &Entry) {
+    let subject = path::below(&entry.subject, &entry.project).filter(|_| entry.tool != "Bash");
+    let words = [
+        if entry.agent.is_empty() { String::new() } else { format!("[{}]", entry.agent) },
+        if entry.event == "PreToolUse" { String::new() } else { entry.event.clone() },
+        if entry.tool == "Bash" { String::new() } else { entry.tool.clone() },
+        subject.unwrap_or(&entry.subject).into(),
+    ];
+    let verdict = if entry.verdict == BACKGROUND { "effect" } else { &entry.verdict };
+    let call = fit(&words.join(" "), ui::width() - INDENT);
+    println!(
+        "{}  {} {}",
+        paint(ui::DIM, &fit(entry.time.get(11..19).unwrap_or(""), 8)),
+        paint(ui::style_of(verdict), &fit(verdict, 7)),
+        call.trim_end()
+    );
+    for step in &entry.steps {
+        let line = ui::wrap(&describe(step, &call), INDENT);
+        println!("{}", paint(ui::DIM, &line));
+    }
+}
+
+/// What a rule did, with what it matched unless the line above, `shown`, has that.
+fn describe(step: &Step, shown: &str) -> String {
+    let outcome = step.outcome.name();
+    let mut text = match (step.trial, step.hook) {
+        (true, _) => format!("{} {outcome} (trial)", step.rule),
+        (_, true) => format!("hook {} {outcome}", step.rule),
+        _ => format!("{} {outcome}", step.rule),
+    };
+    if step.tokens > 0 {
+        text += &format!(", {}", table::count(step.tokens as u64, "token"));
+    }
+    if step.micros > 0 {
+        text += &format!(", {}", table::duration(step.micros));
+    }
+    let matched = Some(&step.matched).filter(|matched| !step.hook && !shown.contains(*matched));
+    if let Some(more) = matched.or(Some(&step.detail)).filter(|more| !more.is_empty()) {
+        text += &format!(": {more}");
+    }
+    text::one_line(&text, 2 * (ui::width() - INDENT))
 }

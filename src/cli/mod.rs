@@ -15,6 +15,8 @@ mod uninstall;
 mod change;
 mod list;
 mod rules;
+mod selection;
+mod table;
 mod test;
 mod ui;
 

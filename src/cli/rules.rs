@@ -40,11 +40,7 @@ pub fn usable() -> Result<Compiled> {
         let message = format!(
             "{first}. Entries with mistakes are left out; `hookrules check` shows {count}."
         );
-        anstream::eprintln!(
-            "{} {}",
-            ui::paint(ui::WARN, "warning:"),
-            ui::wrap(&message, 9).trim_start()
-        );
+        ui::warn(&message);
     }
     Ok(compiled)
 }

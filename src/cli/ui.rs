@@ -55,6 +55,20 @@ pub fn style_of(word: &str) -> Style {
     }
 }
 
+/// Prints JSON, with an escape also for the characters that it allows but a terminal obeys.
 pub fn print_json(value: &serde_json::Value) {
-    anstream::println!("{value:#}");
+    let mut safe = String::new();
+    for c in format!("{value:#}").chars() {
+        if text::steers_terminal(c) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            safe.push(c);
+        }
+    }
+    anstream::println!("{safe}");
+}
+
+/// Tells the user, on standard error, of something that does not stop the command.
+pub fn warn(message: &str) {
+    anstream::eprintln!("{} {}", paint(WARN, "warning:"), wrap(message, 9).trim_start());
 }

@@ -72,7 +72,7 @@ pub fn supervise() -> io::Result<()> {
             (started.elapsed().as_micros() as u64, failure.err().unwrap_or_default());
         let step = Step { hook: true, micros, detail, ..Step::new(id, Phase::Observe, outcome) };
         job.entry.clone().map(|entry| {
-            audit::append(&Entry { verdict: "background".into(), steps: vec![step], ..entry })
+            audit::append(&Entry { verdict: audit::BACKGROUND.into(), steps: vec![step], ..entry })
         })
     };
     std::thread::scope(|scope| job.hooks.iter().for_each(|hook| drop(scope.spawn(|| run(hook)))));

@@ -107,7 +107,9 @@ impl Pipeline<'_, '_, '_> {
             self.current.read.text.filter(|_| self.current.read.is_shell)?,
         );
         let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
-        let by = |step: &Step| step.outcome == Outcome::Rewrote && !step.trial;
+        let by = |step: &Step| {
+            step.outcome == Outcome::Rewrote && !step.trial && (step.hook || step.changes_command())
+        };
         let step = self.verdict.steps.iter().position(by).filter(|_| old != new)?;
         // A long command is shown from the line of its first change.
         let from = if new.len() > MAX_SHOWN {

@@ -1,7 +1,9 @@
 //! Hides secrets in text that is quoted, logged or stored.
 
+use super::verdict::Verdict;
 use crate::base::text;
 use crate::compile::Image;
+use std::borrow::Cow;
 
 pub const HIDDEN: &str = "***";
 
@@ -22,4 +24,12 @@ pub fn mask(image: &Image, text: &str, limit: usize) -> String {
         }
     }
     text::clip(&text, limit).into_owned()
+}
+
+impl Verdict {
+    /// `text` without the secrets that rules captured in this call. [`mask`] cannot know those.
+    pub(crate) fn hide<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let secrets = self.steps.iter().filter_map(|step| step.secret.as_deref());
+        secrets.fold(text.into(), |text, secret| text.replace(secret, HIDDEN).into())
+    }
 }

@@ -255,6 +255,7 @@ impl Judge<'_, '_, '_> {
             detail: self.message(),
             micros,
             routine,
+            secret: self.captured("secret").filter(|secret| !secret.is_empty()).map(String::from),
             ..step(rule, outcome)
         }
     }

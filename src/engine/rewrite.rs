@@ -79,6 +79,10 @@ impl Pipeline<'_, '_, '_> {
             Some(_) => Outcome::Rewrote,
         };
         step.routine = step.outcome != Outcome::Rewrote && left.is_none();
+        step.changes = (step.outcome == Outcome::Rewrote).then(|| {
+            let changed = input.iter().filter(|(name, new)| view.input.get(*name) != Some(new));
+            changed.map(|(name, new)| (name.clone(), new.clone())).collect()
+        });
         self.records.extend(remembered.into_iter().chain(turn.flatten()));
         let at = self.verdict.steps.len();
         if let Some(command) = left.filter(|_| !rule.trial) {

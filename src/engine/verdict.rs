@@ -56,6 +56,12 @@ pub struct Step {
     /// It matters to nobody who reads the log.
     #[serde(skip)]
     pub routine: bool,
+    /// What its group named `secret` captured, so that all quotes of the call can hide it.
+    #[serde(skip)]
+    pub secret: Option<String>,
+    /// The fields of the input that a rule's rewrite changes, with their new values.
+    #[serde(skip)]
+    pub changes: Option<Map<String, Value>>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -118,7 +124,14 @@ impl Step {
             expects: None,
             span: None,
             routine: false,
+            secret: None,
+            changes: None,
         }
+    }
+
+    /// Whether it is a rule that rewrote the command, and not only other fields.
+    pub fn changes_command(&self) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes.contains_key("command"))
     }
 }
 

@@ -161,7 +161,7 @@ pub fn respond(registration: Registration, bytes: &[u8], started: Instant) -> An
             .notices
             .push(format!("this {} event was skipped: {limit}", text::one_line(event.name(), 40))),
         None => loop {
-            let entry = || entry(host, &event, &image);
+            let entry = || entry(host, &event, &image, &Verdict::default());
             let mut runner = Dispatcher {
                 event: &event,
                 raw: (host == Host::Claude).then_some(bytes),
@@ -186,10 +186,18 @@ pub fn respond(registration: Registration, bytes: &[u8], started: Instant) -> An
     // The log names the rules; their messages are in the rule files.
     let logged = |step: &Step| Step {
         detail: if step.hook { text::clip(&step.detail, 300).into() } else { String::new() },
+        // Outside a tool call, what a rule matched is the user's prompt or the agent's answer.
+        matched: if event.tool().is_empty() {
+            String::new()
+        } else {
+            verdict.hide(&step.matched).into()
+        },
         ..step.clone()
     };
     let steps: Vec<Step> = verdict.steps.iter().filter(|step| !step.routine).map(logged).collect();
-    if let Some(entry) = (!steps.is_empty()).then(|| entry(host, &event, &image)).flatten() {
+    if let Some(entry) =
+        (!steps.is_empty()).then(|| entry(host, &event, &image, &verdict)).flatten()
+    {
         let micros = started.elapsed().as_micros() as u64;
         let _ = audit::append(&Entry {
             verdict: verdict.word().into(),
@@ -217,7 +225,7 @@ fn trust_notice(digest: &str, event: &Event, memory: &mut dyn Memory) -> Option<
 }
 
 /// The start of this call's line in the log, unless the log is off.
-fn entry(host: Host, event: &Event, image: &Image) -> Option<Entry> {
+fn entry(host: Host, event: &Event, image: &Image, verdict: &Verdict) -> Option<Entry> {
     (image.summary().audit && !audit::is_off_by_environment()).then(|| Entry {
         version: audit::VERSION,
         time: audit::timestamp(event.now),
@@ -230,7 +238,7 @@ fn entry(host: Host, event: &Event, image: &Image) -> Option<Entry> {
         subject: if event.tool().is_empty() {
             String::new()
         } else {
-            engine::mask(image, event.subject(), 200)
+            engine::mask(image, &verdict.hide(event.subject()), 200)
         },
         ..Entry::default()
     })

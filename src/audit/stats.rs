@@ -1,0 +1,109 @@
+//! Adds up the log by rule.
+
+use super::{BACKGROUND, Entry};
+use crate::engine::{Outcome, Step};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub struct Stats {
+    /// The number of calls with each verdict.
+    pub verdicts: BTreeMap<String, u64>,
+    pub tokens: u64,
+    pub sessions: BTreeSet<String>,
+    /// The earliest and the latest time.
+    pub period: Option<(String, String)>,
+    /// By id and `trial`: what a rule did on trial is kept apart from what it did later.
+    pub rules: BTreeMap<(String, bool), RuleStats>,
+    /// The time that each call took.
+    micros: Vec<u64>,
+    /// For a session and an expected rule, how often each piece of advice has asked for it since.
+    waiting: BTreeMap<(String, String), BTreeMap<(String, bool), u64>>,
+}
+
+/// What one rule or hook has done.
+#[derive(Default, Serialize)]
+pub struct RuleStats {
+    pub id: String,
+    pub hook: bool,
+    pub trial: bool,
+    pub outcomes: BTreeMap<Outcome, u64>,
+    /// The tokens of the advice that it gave, at most.
+    pub tokens: u64,
+    /// How often its program ran, for how long in all, and for how long at most.
+    pub runs: u64,
+    pub micros: u64,
+    pub max_micros: u64,
+    pub expects: Option<String>,
+    /// How often it gave advice with `expects`, and how often that rule matched afterwards.
+    pub expected: u64,
+    pub followed: u64,
+}
+
+impl RuleStats {
+    pub fn count(&self, outcome: Outcome) -> u64 {
+        self.outcomes.get(&outcome).copied().unwrap_or(0)
+    }
+
+    /// Whether it ever matched. A rule whose `fails` program passed did not.
+    pub fn fired(&self) -> bool {
+        self.outcomes.keys().any(|outcome| is_match(*outcome, self.hook))
+    }
+}
+
+fn is_match(outcome: Outcome, hook: bool) -> bool {
+    hook || outcome != Outcome::Passed
+}
+
+impl Stats {
+    pub fn add(&mut self, entry: Entry) {
+        if entry.verdict != BACKGROUND {
+            *self.verdicts.entry(entry.verdict.clone()).or_default() += 1;
+            self.tokens = self.tokens.saturating_add(entry.tokens as u64);
+            self.micros.push(entry.micros);
+        }
+        // Advice arrives after its own call, so only later calls can follow it.
+        if entry.verdict != "deny" {
+            for step in entry.steps.iter().filter(|step| is_match(step.outcome, step.hook)) {
+                let asked = self.waiting.remove(&(entry.session.clone(), step.rule.clone()));
+                for (advice, times) in asked.into_iter().flatten() {
+                    self.rules.entry(advice).or_default().followed += times;
+                }
+            }
+        }
+        entry.steps.into_iter().for_each(|step| self.add_step(step, &entry.session));
+        let (first, last) = self.period.take().unwrap_or((entry.time.clone(), String::new()));
+        self.period = Some((first.min(entry.time.clone()), last.max(entry.time)));
+        self.sessions.insert(entry.session);
+    }
+
+    fn add_step(&mut self, step: Step, session: &str) {
+        let key = (step.rule.clone(), step.trial);
+        let rule = self.rules.entry(key.clone()).or_default();
+        (rule.id, rule.hook, rule.trial) = (step.rule, step.hook, step.trial);
+        *rule.outcomes.entry(step.outcome).or_default() += 1;
+        if step.outcome != Outcome::Skipped {
+            rule.tokens = rule.tokens.saturating_add(step.tokens as u64);
+        }
+        rule.runs += u64::from(step.micros > 0);
+        rule.micros = rule.micros.saturating_add(step.micros);
+        rule.max_micros = rule.max_micros.max(step.micros);
+        if let Some(expects) = step.expects.filter(|_| step.outcome == Outcome::Advised) {
+            (rule.expects, rule.expected) = (Some(expects.clone()), rule.expected + 1);
+            *self.waiting.entry((session.into(), expects)).or_default().entry(key).or_default() +=
+                1;
+        }
+    }
+
+    pub fn calls(&self) -> u64 {
+        self.micros.len() as u64
+    }
+
+    /// The time of a call in microseconds: the median, the 95th percentile and the longest.
+    pub fn times(&self) -> [u64; 3] {
+        let mut sorted = self.micros.clone();
+        sorted.sort_unstable();
+        let rank = |percent: usize| (sorted.len() * percent).div_ceil(100).saturating_sub(1);
+        [50, 95, 100].map(|percent| sorted.get(rank(percent)).copied().unwrap_or(0))
+    }
+}
