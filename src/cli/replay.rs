@@ -1,11 +1,158 @@
 //! `hookrules replay`.
 
+mod page;
+mod print;
+
+use super::rules;
+use super::selection::{self, Named};
+use super::ui::{self, WrongUse};
+use crate::base::text;
+use crate::compile::{self, Compiled};
+use crate::engine::Outcome;
+use crate::replay::find::{self, Found};
+use crate::replay::{self, Replay, Stream, revision};
+use crate::source::events::PRE_TOOL_USE;
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use page::Finished;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Run past sessions or a list of commands through the rules
-#[derive(clap::Args)]
-pub struct Args {}
+const EXAMPLES: &str = "\
+No command is run, nor any program of a rule. Memory is simulated, and nothing is logged.
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+Examples:
+  hookrules replay                       this project's Claude Code sessions
+  hookrules replay --against main        only what differs from main's rules
+  hookrules replay --since 7d --rule no-publish --samples 20
+  hookrules replay commands.txt          a list with one command per line
+  hookrules replay --against origin/main --format markdown > replay.md";
+
+/// See what the rules would have done in past sessions
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Transcripts, folders of them, or lists of commands; `-` is standard input [default: this project's transcripts]
+    #[arg(value_name = "TRANSCRIPT")]
+    inputs: Vec<PathBuf>,
+    /// Show only the verdicts that differ from the rules at this git revision
+    #[arg(long, value_name = "REV")]
+    against: Option<String>,
+    /// Only calls since then: 2h, 7d, 2026-01-31 or "2026-01-31 14:00" (UTC)
+    #[arg(long, value_name = "WHEN", value_parser = selection::moment)]
+    since: Option<u64>,
+    /// Show only this rule; `*` matches anything
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    rule: Vec<String>,
+    /// How many different calls to show for each rule
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(..=1000))]
+    samples: u16,
+    /// Exit with 1 if a rule denies or asks; with --against, if a verdict differs
+    #[arg(long)]
+    exit_code: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (named, rules) = (Named::new(&args.rule)?, rules::usable()?);
+    let earlier = args.against.as_deref().map(|name| rules_at(name, &rules)).transpose()?;
+    let (commit, earlier) = earlier.unzip();
+    let all =
+        || rules.rules.iter().chain(earlier.iter().flat_map(|it| &it.rules)).map(|it| &it.rule);
+    named.check(&all().map(|rule| rule.id.as_str()).chain(["on_error"]).collect::<Vec<_>>())?;
+    let is_wanted = |event: &&str| {
+        *event != PRE_TOOL_USE && all().any(|rule| rule.events.iter().any(|name| name == event))
+    };
+    let (files, since) = (inputs(&args, &rules)?, args.since.unwrap_or(0));
+    let progress = progress_bar(files.iter().map(|file| file.bytes).sum());
+    let mut stream = Stream::new(files, replay::EVENTS.into_iter().filter(is_wanted).collect());
+    let mut replay = Replay::new(&rules, earlier.as_ref(), since, args.samples.into());
+    let mut shown = 0;
+    while let Some(moment) = stream.next().map_err(wrong_use)? {
+        replay.judge(moment);
+        // Telling the bar takes a look at the clock, which is too much for every call.
+        if stream.totals.bytes - shown > 4096 {
+            shown = stream.totals.bytes;
+            progress.set_position(shown);
+        }
+    }
+    drop(progress);
+    stream.totals.unread_files.iter().for_each(|message| ui::warn(message));
+    let mut report = replay.finish();
+    report.rules.retain(|id, _| named.has(id));
+    report.changes.retain(|_, change| change.rules.iter().any(|id| named.has(id)));
+    let stopped =
+        report.rules.values().flatten().any(|row| row.outcome <= Outcome::Asked && !row.trial);
+    let findings = stopped || !report.changes.is_empty();
+    let finished = Finished {
+        report,
+        totals: stream.totals,
+        rules: rules.rules.iter().filter(|authored| named.has(&authored.rule.id)).collect(),
+        against: args.against.zip(commit),
+    };
+    match args.format {
+        Format::Text => print::text(&finished.page()),
+        Format::Markdown => print::markdown(&finished.page()),
+        Format::Json => ui::print_json(&finished.json()),
+    }
+    Ok(ui::status(!(findings && args.exit_code)))
+}
+
+fn wrong_use(error: anyhow::Error) -> WrongUse {
+    WrongUse(format!("{error:#}"))
+}
+
+/// The commit that `name` stands for, and the rules there.
+fn rules_at(name: &str, today: &Compiled) -> Result<(String, Compiled)> {
+    let commit = revision::resolve(&today.summary.project, name).map_err(wrong_use)?;
+    let files = revision::files(&rules::here()?, &commit)?;
+    let compiled = compile::compile(&today.summary.project, files);
+    if let Some(first) = compiled.errors().next() {
+        let mistakes = text::count(compiled.errors().count(), "mistake");
+        ui::warn(&format!(
+            "the rules at {name} have {mistakes}, whose entries are left out: {first}"
+        ));
+    }
+    Ok((commit, compiled))
+}
+
+fn inputs(args: &Args, rules: &Compiled) -> Result<Vec<Found>> {
+    if let Some(missing) = args.inputs.iter().find(|path| *path != "-" && !path.exists()) {
+        bail!(WrongUse(format!("there is no file or folder {}", missing.display())));
+    }
+    let project = &rules.summary.project;
+    let mut files =
+        if args.inputs.is_empty() { find::of_project(project) } else { find::named(&args.inputs) };
+    match args.inputs.first() {
+        _ if !files.is_empty() => {}
+        Some(folder) => bail!(WrongUse(format!("there is no .jsonl file in {}", folder.display()))),
+        None => bail!(
+            "Claude Code has no transcripts of this project in {}. Name a transcript or a list of commands, or `-` for standard input.",
+            find::folder_of(project).display()
+        ),
+    }
+    files.retain(|file| file.named || file.written.is_none_or(|time| Some(time) >= args.since));
+    Ok(files)
+}
+
+/// It is drawn on standard error, if that is a terminal, and leaves nothing behind.
+fn progress_bar(bytes: Option<u64>) -> ProgressBar {
+    let (bar, template) = match bytes {
+        Some(bytes) => {
+            (ProgressBar::new(bytes), "Replaying {wide_bar} {bytes} of {total_bytes}, {eta} left")
+        }
+        None => (ProgressBar::new_spinner(), "Replaying {spinner} {bytes}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
 }

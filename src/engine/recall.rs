@@ -60,7 +60,7 @@ pub fn turn(rule: &Rule, subject: &str, event: &Event, memory: &mut dyn Memory) 
         format!("{} {}", if rule.trial { "tried" } else { "said" }, rule.id),
         vec![name_for(subject)],
     );
-    let recall = memory.recall(&record.topic);
+    let recall = memory.recall_keyed(&record.topic, &record.keys[0]);
     let last = recall
         .records
         .iter()
@@ -142,7 +142,11 @@ impl Judge<'_, '_, '_> {
         let sessions = if question.scope == Scope::OtherSessions {
             memory.recall_others(topics, since)
         } else {
-            let recalls = topics.iter().map(|topic| memory.recall(topic));
+            let recalls = topics.iter().map(|topic| match key {
+                // A match of a `since` rule starts the count again whatever its key.
+                Some(key) if !topics[1..].contains(topic) => memory.recall_keyed(topic, key),
+                _ => memory.recall(topic),
+            });
             vec![
                 recalls
                     .inspect(|recall| lost |= recall.lost_until.is_some_and(|until| until >= since))

@@ -53,6 +53,10 @@ pub struct Head {
 pub trait Memory {
     /// This session's records about one topic, oldest first.
     fn recall(&mut self, topic: &str) -> Recall;
+    /// The same, for an asker who wants only those with `key`. Others may be left out.
+    fn recall_keyed(&mut self, topic: &str, _key: &str) -> Recall {
+        self.recall(topic)
+    }
     /// The same for each other session with a record since `since`.
     fn recall_others(&mut self, topics: &[String], since: u64) -> Vec<Vec<Record>>;
     fn add(&mut self, record: Record);

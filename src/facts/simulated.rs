@@ -3,66 +3,100 @@
 use crate::compile::model::Rule;
 use crate::engine::{Memory, Recall, Record, Reply, Runner};
 use serde_json::{Map, Value};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// Bounds that keep a replay of any length in the same memory.
-const MAX_SESSIONS: usize = 64;
-const MAX_PER_TOPIC: usize = 256;
+/// Bounds that keep a replay of any length in the same memory. The oldest record goes first.
+const MAX_RECORDS: usize = 10_000;
+const MAX_OTHER_SESSIONS: usize = 64;
 
-/// Memory that lives only in this process.
+/// Memory that lives only in this process. Sessions are known by the hash of their id.
 #[derive(Default)]
 pub struct Simulated {
-    /// The current session is the last.
-    sessions: Vec<(String, BTreeMap<String, VecDeque<Record>>)>,
+    session: u64,
+    /// The sessions that added a record most recently, each with the time of its last.
+    active: VecDeque<(u64, u64)>,
+    /// Each record with its session, by its order.
+    records: BTreeMap<usize, (u64, Record)>,
+    /// The order of each record under each of its [`headings`], so that no question scans them all.
+    index: BTreeSet<(u64, usize)>,
     added: usize,
+}
+
+/// What a session's records about `topic` are filed under: all of them, or those with a key.
+fn heading(session: u64, topic: &str, key: Option<&str>) -> u64 {
+    let whole = xxh3_64_with_seed(topic.as_bytes(), session);
+    key.map_or(whole, |key| xxh3_64_with_seed(key.as_bytes(), whole))
+}
+
+fn headings(session: u64, record: &Record) -> impl Iterator<Item = u64> {
+    let keys = record.keys.iter().map(|key| Some(key.as_str()));
+    keys.chain([None]).map(move |key| heading(session, &record.topic, key))
 }
 
 impl Simulated {
     /// Makes `session` the one that the next calls belong to.
     pub fn enter(&mut self, session: &str) {
-        let known = self.sessions.iter().rposition(|(name, _)| name == session);
-        let entry =
-            known.map_or_else(|| (session.into(), BTreeMap::new()), |at| self.sessions.remove(at));
-        self.sessions.drain(..self.sessions.len().saturating_sub(MAX_SESSIONS));
-        self.sessions.push(entry);
+        self.session = xxh3_64(session.as_bytes());
+    }
+
+    /// The records under a heading, oldest first.
+    fn under(&self, heading: u64) -> impl DoubleEndedIterator<Item = &Record> {
+        let orders = self.index.range((heading, 0)..=(heading, usize::MAX));
+        orders.map(|(_, order)| &self.records[order].1)
+    }
+
+    fn answer(&self, topic: &str, key: Option<&str>) -> Recall {
+        let records = self.under(heading(self.session, topic, key)).cloned().collect();
+        Recall { records, lost_until: None }
+    }
+
+    fn forget(&mut self, order: usize) {
+        if let Some((session, record)) = self.records.remove(&order) {
+            for heading in headings(session, &record) {
+                self.index.remove(&(heading, order));
+            }
+        }
     }
 }
 
 impl Memory for Simulated {
     fn recall(&mut self, topic: &str) -> Recall {
-        let records = self.sessions.last().and_then(|(_, topics)| topics.get(topic));
-        Recall { records: records.into_iter().flatten().cloned().collect(), lost_until: None }
+        self.answer(topic, None)
     }
 
-    fn recall_others(&mut self, topics: &[String], _: u64) -> Vec<Vec<Record>> {
-        let others = self.sessions.iter().rev().skip(1);
-        others
-            .map(|(_, all)| {
-                topics.iter().filter_map(|topic| all.get(topic)).flatten().cloned().collect()
-            })
-            .collect()
+    fn recall_keyed(&mut self, topic: &str, key: &str) -> Recall {
+        self.answer(topic, Some(key))
+    }
+
+    fn recall_others(&mut self, topics: &[String], since: u64) -> Vec<Vec<Record>> {
+        let of = |session: u64| {
+            let all = topics.iter().flat_map(|topic| self.under(heading(session, topic, None)));
+            all.filter(|record| record.at >= since).cloned().collect()
+        };
+        let others =
+            self.active.iter().filter(|(other, at)| *other != self.session && *at >= since);
+        others.map(|(other, _)| of(*other)).collect()
     }
 
     fn add(&mut self, record: Record) {
-        if self.sessions.is_empty() {
-            self.enter("");
-        }
-        let Some((_, topics)) = self.sessions.last_mut() else { return };
-        let records = topics.entry(record.topic.clone()).or_default();
-        let mut alike = records
-            .iter()
-            .enumerate()
+        let key = record.keys.first().map(String::as_str);
+        let surplus = self
+            .under(heading(self.session, &record.topic, key))
             .rev()
-            .filter(|(_, old)| old.agent == record.agent && old.keys == record.keys);
-        let surplus = alike.nth(record.keep.saturating_sub(1) as usize).map(|(at, _)| at);
-        if let Some(at) =
-            surplus.or((records.len() >= MAX_PER_TOPIC.max(record.keep as usize)).then_some(0))
-        {
-            records.remove(at);
+            .filter(|old| old.agent == record.agent && old.keys == record.keys)
+            .nth(record.keep.saturating_sub(1) as usize);
+        let oldest = self.records.keys().next().filter(|_| self.records.len() >= MAX_RECORDS);
+        if let Some(order) = surplus.map(|old| old.order).or(oldest.copied()) {
+            self.forget(order);
         }
+        self.active.retain(|(other, _)| *other != self.session);
+        self.active.truncate(MAX_OTHER_SESSIONS);
+        self.active.push_front((self.session, record.at));
         self.added += 1;
-        records.push_back(Record { order: self.added, ..record });
+        self.index.extend(headings(self.session, &record).map(|heading| (heading, self.added)));
+        self.records.insert(self.added, (self.session, Record { order: self.added, ..record }));
     }
 
     fn is_writable(&mut self) -> bool {
@@ -87,5 +121,40 @@ impl Runner for NoPrograms {
 
     fn background(&mut self, _: &[Rc<Rule>]) -> Result<(), String> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn record(key: usize, keep: u32) -> Record {
+        Record { topic: "read".into(), keys: vec![key.to_string()], keep, ..Record::default() }
+    }
+
+    #[test]
+    fn it_keeps_as_many_alike_as_asked_and_each_session_apart() {
+        let mut memory = Simulated::default();
+        memory.enter("one");
+        [1, 1, 2, 1].into_iter().for_each(|key| memory.add(record(key, 2)));
+        let orders = |recall: Recall| recall.records.iter().map(|it| it.order).collect::<Vec<_>>();
+        assert_eq!(orders(memory.recall("read")), [2, 3, 4]);
+        assert_eq!(orders(memory.recall_keyed("read", "1")), [2, 4]);
+        memory.enter("two");
+        assert!(memory.recall("read").records.is_empty());
+        assert_eq!(memory.recall_others(&["read".into()], 0)[0].len(), 3);
+        assert!(memory.recall_others(&["read".into()], 1).is_empty());
+    }
+
+    #[test]
+    fn it_does_not_grow_past_its_bounds() {
+        let mut memory = Simulated::default();
+        for key in 0..MAX_RECORDS + 500 {
+            memory.enter(&(key / 100).to_string());
+            memory.add(record(key, 1));
+        }
+        let sizes = (memory.records.len(), memory.index.len(), memory.active.len());
+        assert_eq!(sizes, (MAX_RECORDS, 2 * MAX_RECORDS, MAX_OTHER_SESSIONS + 1));
+        assert_eq!(memory.records.keys().next(), Some(&501));
     }
 }

@@ -102,7 +102,7 @@ fn state(file: &Metadata) -> [i64; 4] {
 }
 
 /// Whether a file in a rules folder is read. Hidden ones belong to editors.
-fn is_rule_file(path: &Path) -> bool {
+pub fn is_rule_file(path: &Path) -> bool {
     let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     !hidden
         && path

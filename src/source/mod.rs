@@ -17,7 +17,7 @@ mod short;
 pub mod vars;
 mod yaml;
 
-pub use discover::{Layer, Project, RuleFile, Stamp, discover};
+pub use discover::{Layer, Project, RuleFile, Stamp, discover, is_rule_file};
 pub use document::{Document, Entry};
 pub use example::{Call, Example, FakedFacts};
 pub use file::{Decision, Settings, schema};

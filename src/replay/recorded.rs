@@ -1,0 +1,205 @@
+//! The facts of a replay: the recorded folder and branch, over today's files and git state.
+
+use super::Moment;
+use super::cache::Cache;
+use crate::base::checkout::Checkout;
+use crate::base::path;
+use crate::compile::model::Changes;
+use crate::engine::{Facts, Head};
+use crate::facts::{Live, git_command};
+use crate::source::Project;
+use serde_json::Value;
+use std::cell::OnceCell;
+use std::path::Path;
+use std::rc::Rc;
+
+/// Where Claude Code makes worktrees. It removes them when their work is done.
+const WORKTREES: &str = "/.claude/worktrees/";
+/// The fields of a tool's input that the client makes absolute before a hook sees them.
+const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];
+
+pub struct Recorded {
+    live: Live,
+    /// Of the current event: the folder that the project stands in for, its own, and its branch.
+    elsewhere: Option<Rc<str>>,
+    cwd: String,
+    branch: Option<Rc<str>>,
+    in_removed_worktree: bool,
+    default_branch: OnceCell<Option<String>>,
+    sessions: Cache<Option<Rc<str>>>,
+    real: Cache<String>,
+    roots: Cache<Option<String>>,
+    heads: Cache<Option<Head>>,
+    exists: Cache<bool>,
+    which: Cache<bool>,
+}
+
+impl Recorded {
+    pub fn new(project: &Project) -> Recorded {
+        Recorded {
+            live: Live::new(project),
+            elsewhere: None,
+            cwd: String::new(),
+            branch: None,
+            in_removed_worktree: false,
+            default_branch: OnceCell::new(),
+            sessions: Cache::default(),
+            real: Cache::default(),
+            roots: Cache::default(),
+            heads: Cache::default(),
+            exists: Cache::default(),
+            which: Cache::default(),
+        }
+    }
+
+    /// Takes on the facts of `moment`, and gives its paths the form that the hook would see here.
+    /// True for the first event of a session that ran outside the project.
+    pub fn enter(&mut self, moment: &mut Moment) -> bool {
+        self.live.next_call();
+        let (event, mut is_new) = (&mut moment.event, false);
+        let cwd = path::from_os(event.text("cwd"));
+        let worktree = self.removed_worktree(&cwd);
+        let root = self.sessions.get(event.text("session_id"), || {
+            is_new = true;
+            self.foreign_root(&cwd).filter(|_| moment.recorded)
+        });
+        is_new &= root.is_some();
+        self.in_removed_worktree = worktree.is_some();
+        (self.elsewhere, self.branch) = (worktree.map(Rc::from).or(root), moment.branch.clone());
+        self.cwd = self.moved(&cwd).unwrap_or_else(|| path::join(self.live.project(), &cwd));
+        if let Some(Value::String(cwd)) = event.payload.get_mut("cwd") {
+            cwd.clone_from(&self.cwd);
+        }
+        if !event.tool().starts_with("mcp__")
+            && let Some(Value::Object(input)) = event.payload.get_mut("tool_input")
+        {
+            for (_, value) in input.iter_mut().filter(|(name, _)| PATH_FIELDS.contains(&&***name)) {
+                if let Some(file) = value.as_str().filter(|file| !file.starts_with('~')) {
+                    let file = path::normalize(&path::join(&self.cwd, &path::from_os(file)));
+                    *value = self.moved(&file).unwrap_or(file).into();
+                }
+            }
+        }
+        is_new
+    }
+
+    fn removed_worktree<'c>(&self, cwd: &'c str) -> Option<&'c str> {
+        let name = memchr::memmem::find(cwd.as_bytes(), WORKTREES.as_bytes())? + WORKTREES.len();
+        let root = &cwd[..cwd[name..].find('/').map_or(cwd.len(), |length| name + length)];
+        (!self.exists(root)).then_some(root)
+    }
+
+    /// The root of a session that began in `cwd`, if that is another clone or another machine's.
+    fn foreign_root(&self, cwd: &str) -> Option<Rc<str>> {
+        if !path::is_absolute(cwd) || self.live.root_of(&self.live.real(cwd)).is_some() {
+            return None;
+        }
+        let checkout = Checkout::around(cwd).filter(|_| Path::new(cwd).exists());
+        let is_apart = |root: &&str| {
+            [self.project(), self.home()].iter().all(|ours| path::below(ours, root).is_none())
+        };
+        let checkout = checkout.as_ref().map(|checkout| checkout.root.as_str());
+        checkout.into_iter().chain([cwd]).find(is_apart).map(Rc::from)
+    }
+
+    /// The place in this project of a path that was recorded in another folder.
+    fn moved(&self, path: &str) -> Option<String> {
+        let inside = path::below(path, self.elsewhere.as_deref()?)?;
+        Some(path::normalize(&path::join(self.live.project(), inside.trim_start_matches('/'))))
+    }
+
+    fn todays_head(&self, path: &str) -> Option<Head> {
+        let path = self.real(path);
+        self.heads.get(&path, || self.live.head(&path))
+    }
+
+    fn is_default(&self, branch: &str) -> bool {
+        let named = self.default_branch.get_or_init(|| {
+            let mut git = git_command(self.project());
+            let head =
+                git.args(["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]).output().ok()?;
+            let head = String::from_utf8(head.stdout).ok()?;
+            head.trim().strip_prefix("refs/remotes/origin/").map(String::from)
+        });
+        named.as_ref().map_or(matches!(branch, "main" | "master"), |named| named == branch)
+    }
+}
+
+impl Facts for Recorded {
+    fn env(&self, name: &str) -> Option<String> {
+        self.live.env(name)
+    }
+
+    fn which(&self, program: &str) -> bool {
+        self.which.get(program, || self.live.which(program))
+    }
+
+    fn home(&self) -> &str {
+        self.live.home()
+    }
+
+    fn temp(&self) -> &str {
+        self.live.temp()
+    }
+
+    fn project(&self) -> &str {
+        self.live.project()
+    }
+
+    fn root_of(&self, path: &str) -> Option<String> {
+        self.roots.get(path, || self.live.root_of(path))
+    }
+
+    /// The recorded root is a link to the project, as far as the paths in commands can tell.
+    fn real(&self, path: &str) -> String {
+        let moved = self.moved(path);
+        let path = moved.as_deref().unwrap_or(path);
+        self.real.get(path, || self.live.real(path))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.exists.get(path, || self.live.exists(path))
+    }
+
+    fn find(&self, dir: &str, glob: &str) -> Vec<String> {
+        self.live.find(dir, glob)
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        self.live.read(path)
+    }
+
+    /// A transcript has the branch of the session's own checkout only.
+    fn head(&self, path: &str) -> Option<Head> {
+        let today = self.todays_head(path);
+        let Some(branch) = self.branch.as_deref() else { return today };
+        let own = self.todays_head(&self.cwd).map(|own| own.root);
+        let head = match today {
+            Some(today) if Some(&today.root) == own.as_ref() => today,
+            None if own.is_none() && self.root_of(&self.real(path)).is_some() => {
+                Head { root: self.project().into(), ..Head::default() }
+            }
+            other => return other,
+        };
+        // That is the client's word for a detached head, and for no repository.
+        let branch = Some(branch).filter(|branch| *branch != "HEAD");
+        Some(Head {
+            on_default_branch: branch.is_some_and(|branch| self.is_default(branch)),
+            branch: branch.map(String::from),
+            linked_worktree: head.linked_worktree || self.in_removed_worktree,
+            ..head
+        })
+    }
+
+    fn behind(&self, path: &str) -> Option<u64> {
+        self.live.behind(&self.todays_head(path)?.root)
+    }
+
+    fn listed(&self, path: &str, which: Changes) -> Option<Rc<[String]>> {
+        self.live.listed(&self.todays_head(path)?.root, which)
+    }
+
+    fn ignored(&self, path: &str) -> bool {
+        self.live.ignored(&self.real(path))
+    }
+}

@@ -1,0 +1,211 @@
+//! Adds up verdicts by rule, and their differences from those of another revision.
+
+use super::cache::Cache;
+use super::sample::{Judged, Sample};
+use crate::compile::tokens::{self, SEPARATOR};
+use crate::engine::{Outcome, Step, Verdict};
+use crate::source::Phase;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Report {
+    /// The tool calls, and the other events that rules listen for.
+    pub calls: u64,
+    pub other_events: u64,
+    /// The earliest and the latest recorded time.
+    pub period: Option<(u64, u64)>,
+    /// The sessions that ran in another folder.
+    pub moved_sessions: u64,
+    pub now: Sum,
+    pub before: Sum,
+    /// For each rule that matched, a row for each of its outcomes.
+    pub rules: BTreeMap<String, Vec<Row>>,
+    pub changes: BTreeMap<(&'static str, &'static str, Vec<String>), Change>,
+    samples: usize,
+    /// Most advice is said many times, and the tokenizer is slower than the engine.
+    counted: Cache<u64>,
+}
+
+/// What one version of the rules does in all.
+#[derive(Default, Serialize)]
+pub struct Sum {
+    /// The number of tool calls with each verdict.
+    pub verdicts: BTreeMap<&'static str, u64>,
+    pub tokens: u64,
+}
+
+/// The events on which one rule had one outcome.
+#[derive(Serialize)]
+pub struct Row {
+    pub rule: String,
+    pub outcome: Outcome,
+    pub trial: bool,
+    /// Whether all were routine, such as matches that only feed `seen`. Those give no samples.
+    #[serde(skip)]
+    pub routine: bool,
+    pub count: u64,
+    pub tokens: u64,
+    pub samples: Vec<Sample>,
+}
+
+/// The events whose verdict the same rules change in the same way.
+#[derive(Default, Serialize)]
+pub struct Change {
+    pub before: &'static str,
+    pub after: &'static str,
+    pub rules: Vec<String>,
+    pub count: u64,
+    /// How many more tokens of advice they get.
+    pub tokens: i64,
+    pub samples: Vec<Sample>,
+}
+
+impl Report {
+    /// A report with at most `samples` different calls in each row.
+    pub fn new(samples: usize) -> Report {
+        Report { samples, ..Report::default() }
+    }
+
+    pub(super) fn add(&mut self, judged: &Judged) {
+        let (event, verdict) = (&judged.moment.event, judged.now.1);
+        let (is_call, tokens) = (event.is_before_tool(), self.tokens(&verdict.advice));
+        *if is_call { &mut self.calls } else { &mut self.other_events } += 1;
+        if judged.moment.recorded {
+            let (first, last) = self.period.unwrap_or((event.now, event.now));
+            self.period = Some((first.min(event.now), last.max(event.now)));
+        }
+        self.now.add(verdict, is_call, tokens);
+        match judged.before {
+            None => verdict.steps.iter().for_each(|step| self.add_step(step, judged)),
+            Some((_, earlier)) => {
+                let earlier_tokens = self.tokens(&earlier.advice);
+                self.before.add(earlier, is_call, earlier_tokens);
+                self.compare(earlier, judged, tokens as i64 - earlier_tokens as i64);
+            }
+        }
+    }
+
+    fn tokens(&self, text: &str) -> u64 {
+        if text.is_empty() { 0 } else { self.counted.get(text, || tokens::count(text) as u64) }
+    }
+
+    /// The engine stops at an upper bound where that fits the budget, so its texts are counted here.
+    fn tokens_of(&self, step: &Step, verdict: &Verdict) -> u64 {
+        if step.tokens == 0 || step.outcome == Outcome::Skipped {
+            return 0;
+        }
+        if step.phase == Phase::Advise {
+            return self.tokens(&step.detail);
+        }
+        // A rewrite has its message. The first to change the command has the note about that too.
+        let said = || verdict.steps.iter().filter(|other| other.tokens > 0 && !other.trial);
+        let is_own = |piece: &&str| {
+            let noted = || said().find(|other| other.changes_command()).or(said().next());
+            let owner = said().find(|other| other.detail.contains(piece)).or_else(noted);
+            owner.is_some_and(|owner| std::ptr::eq(owner, step))
+        };
+        verdict.advice.split(SEPARATOR).filter(is_own).map(|piece| self.tokens(piece)).sum()
+    }
+
+    fn add_step(&mut self, step: &Step, judged: &Judged) {
+        let outcome = match step.outcome {
+            Outcome::Passed => return,
+            Outcome::Started => Outcome::NotRun,
+            outcome => outcome,
+        };
+        let tokens = self.tokens_of(step, judged.now.1);
+        let rows = match self.rules.get_mut(&step.rule) {
+            Some(rows) => rows,
+            None => self.rules.entry(step.rule.clone()).or_default(),
+        };
+        let at = rows.iter().position(|row| row.outcome == outcome).unwrap_or_else(|| {
+            let (rule, trial) = (step.rule.clone(), step.trial);
+            rows.push(Row {
+                rule,
+                outcome,
+                trial,
+                routine: true,
+                count: 0,
+                tokens: 0,
+                samples: Vec::new(),
+            });
+            rows.len() - 1
+        });
+        let row = &mut rows[at];
+        (row.count, row.tokens) = (row.count + 1, row.tokens + tokens);
+        if !step.routine || step.hook {
+            row.routine = false;
+            judged.offer((&mut row.samples, self.samples), &step.matched, || {
+                [String::new(), judged.rewrite(step.changes.as_ref())]
+            });
+        }
+    }
+
+    /// Notes the weightiest difference, with the rules of that phase that act differently.
+    fn compare(&mut self, old: &Verdict, judged: &Judged, tokens: i64) {
+        let new = judged.now.1;
+        let phase = match () {
+            () if old.decision != new.decision => Phase::Block,
+            () if old.input != new.input => Phase::Modify,
+            () if old.advice != new.advice => Phase::Advise,
+            () => return,
+        };
+        let (was, is) = (acting(old, phase), acting(new, phase));
+        let is_in = |step: &Step, others: &[&Step]| {
+            others.iter().any(|other| {
+                (&other.rule, other.outcome, &other.detail)
+                    == (&step.rule, step.outcome, &step.detail)
+            })
+        };
+        let mut steps: Vec<&Step> = is.iter().chain(&was).copied().collect();
+        // If the same rules act, then what one of them does has changed.
+        if steps.iter().any(|step| !is_in(step, &was) || !is_in(step, &is)) {
+            steps.retain(|step| !is_in(step, &was) || !is_in(step, &is));
+        }
+        let mut rules: Vec<String> = steps.iter().map(|step| step.rule.clone()).collect();
+        rules.sort();
+        rules.dedup();
+        let change = self.changes.entry((old.word(), new.word(), rules)).or_insert_with_key(
+            |(before, after, rules)| Change {
+                before,
+                after,
+                rules: rules.clone(),
+                ..Change::default()
+            },
+        );
+        (change.count, change.tokens) = (change.count + 1, change.tokens + tokens);
+        let effect = |verdict: &Verdict, other: &Verdict| match phase {
+            Phase::Advise => {
+                let pieces = verdict.advice.split(SEPARATOR);
+                let is_new =
+                    |piece: &&str| other.advice.split(SEPARATOR).all(|said| said != *piece);
+                pieces.filter(is_new).collect::<Vec<_>>().join("\n")
+            }
+            _ => judged.rewrite(verdict.input.as_ref()),
+        };
+        let matched = steps.first().map_or("", |step| &step.matched);
+        judged.offer((&mut change.samples, self.samples), matched, || match phase {
+            Phase::Block => Default::default(),
+            _ => [effect(old, new), effect(new, old)],
+        });
+    }
+}
+
+/// The steps that made the decision, the rewrite or the advice.
+fn acting(verdict: &Verdict, phase: Phase) -> Vec<&Step> {
+    let acts = |step: &&Step| match phase {
+        Phase::Advise => step.tokens > 0 && step.outcome != Outcome::Skipped,
+        _ => step.phase == phase && step.outcome <= Outcome::Rewrote,
+    };
+    verdict.steps.iter().filter(|step| !step.trial).filter(acts).collect()
+}
+
+impl Sum {
+    fn add(&mut self, verdict: &Verdict, is_call: bool, tokens: u64) {
+        if is_call {
+            *self.verdicts.entry(verdict.word()).or_default() += 1;
+        }
+        self.tokens += tokens;
+    }
+}

@@ -1,0 +1,97 @@
+//! One judged call as a report shows it: short, and with its secrets masked.
+
+use super::Moment;
+use crate::base::{path, text};
+use crate::compile::Image;
+use crate::engine::{self, Verdict};
+use crate::source::vars::as_text;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use std::borrow::Cow;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The most characters of each text in a sample.
+const MAX_TEXT: usize = 400;
+
+#[derive(Serialize)]
+pub struct Sample {
+    pub file: String,
+    pub line: u64,
+    /// The command, or else the event or tool with its file or input.
+    pub call: String,
+    /// The part that the rule matched.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub matched: String,
+    /// The rewrite or advice that it gets, and the one that it got at the other revision.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub after: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub before: String,
+    #[serde(skip)]
+    identity: u64,
+}
+
+/// An event with its verdict, and with the verdict of the other revision's rules.
+pub struct Judged<'j> {
+    pub moment: &'j Moment,
+    pub now: (&'j Image, &'j Verdict),
+    pub before: Option<(&'j Image, &'j Verdict)>,
+}
+
+impl Judged<'_> {
+    /// Adds this call to `samples` if there is room and none is like it. `effects` gives what the
+    /// rules do with it, before and after.
+    pub fn offer(
+        &self,
+        (samples, most): (&mut Vec<Sample>, usize),
+        matched: &str,
+        effects: impl FnOnce() -> [String; 2],
+    ) {
+        if samples.len() >= most {
+            return;
+        }
+        let call = self.call(matched);
+        let identity = xxh3_64(call.as_bytes());
+        if samples.iter().all(|sample| sample.identity != identity) {
+            let [before, after] = effects().map(|effect| self.mask(&effect));
+            let (file, line) = (self.moment.file.to_string(), self.moment.line);
+            let (call, matched) = (self.mask(&call), self.mask(matched));
+            samples.push(Sample { file, line, call, matched, after, before, identity });
+        }
+    }
+
+    /// What either version of the rules calls a secret is hidden.
+    fn mask(&self, text: &str) -> String {
+        let sides = || self.before.into_iter().chain([self.now]);
+        let text = sides().fold(text.to_owned(), |text, (_, verdict)| verdict.hide(&text).into());
+        let text = sides().fold(text, |text, (image, _)| engine::mask(image, &text, 4 * MAX_TEXT));
+        text::clip(&text, MAX_TEXT).into()
+    }
+
+    fn call(&self, matched: &str) -> Cow<'_, str> {
+        let event = &self.moment.event;
+        let (tool, subject) = (event.tool(), event.subject());
+        if event.command(event.input()).is_some() {
+            subject.into()
+        } else if tool.is_empty() {
+            // Of a prompt, only the words that matched are shown.
+            format!("{} {matched}", event.name()).trim_end().to_owned().into()
+        } else if subject.is_empty() {
+            format!("{tool} {}", Value::from(event.input().clone())).into()
+        } else {
+            let inside = path::below(subject, &self.now.0.summary().project.root);
+            format!("{tool} {}", inside.filter(|rest| !rest.is_empty()).unwrap_or(subject)).into()
+        }
+    }
+
+    /// The new command in `input`, and its other fields that differ from the call's.
+    pub fn rewrite(&self, input: Option<&Map<String, Value>>) -> String {
+        let old = self.moment.event.input();
+        let changed = input.into_iter().flatten().filter(|(name, new)| old.get(*name) != Some(new));
+        let shown = changed.map(|(name, new)| match name.as_str() {
+            "command" => as_text(new),
+            _ => format!("[{name}: {}]", as_text(new)),
+        });
+        shown.collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,98 @@
+//! The events of all inputs as one stream, in the order of their times.
+//!
+//! A subagent shares its session's memory, and sessions that overlap see each other's, so files
+//! cannot be replayed one after another. Each is open only while the stream is within its span.
+
+use super::Moment;
+use super::find::Found;
+use super::input::Input;
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::io;
+
+/// With so many inputs open, the next one waits for one of them to end.
+const MAX_OPEN: usize = 64;
+/// The most places of damage that are named.
+const MAX_NAMED: usize = 3;
+
+/// What the inputs turned out to hold.
+#[derive(Default, Serialize)]
+pub struct Totals {
+    pub transcripts: u64,
+    pub lists: u64,
+    #[serde(skip)]
+    pub bytes: u64,
+    pub damaged_lines: u64,
+    /// The file and line of the first damage in the first files that have any.
+    pub damaged_at: Vec<(String, u64)>,
+    /// The files of a folder that could not be read, each with the cause.
+    pub unread_files: Vec<String>,
+}
+
+pub struct Stream {
+    wanted: Vec<&'static str>,
+    /// The next to start is last.
+    waiting: Vec<Found>,
+    open: Vec<(Found, Input)>,
+    pub totals: Totals,
+}
+
+impl Stream {
+    /// Beside calls, a transcript gives the `wanted` events.
+    pub fn new(mut files: Vec<Found>, wanted: Vec<&'static str>) -> Stream {
+        files.reverse();
+        files.sort_by_key(|file| Reverse(file.start));
+        Stream { wanted, waiting: files, open: Vec::new(), totals: Totals::default() }
+    }
+
+    /// The next event. Only an input that the user named can make this fail.
+    pub fn next(&mut self) -> Result<Option<Moment>> {
+        loop {
+            let times = self.open.iter().map(|(_, input)| input.ready[0].event.now);
+            let earliest = times.zip(0..).min();
+            let is_due = |file: &mut Found| {
+                earliest.is_none_or(|(time, _)| file.start <= time && self.open.len() < MAX_OPEN)
+            };
+            let Some(file) = self.waiting.pop_if(is_due) else {
+                let Some((_, at)) = earliest else { return Ok(None) };
+                let moment = self.open[at].1.ready.pop_front();
+                return self.refill(at).map(|()| moment);
+            };
+            match Input::open(&file.path, &self.wanted) {
+                Ok(input) => {
+                    self.open.push((file, input));
+                    self.refill(self.open.len() - 1)?;
+                }
+                Err(cause) => self.fail(&file, &cause)?,
+            }
+        }
+    }
+
+    /// Makes an event of an open input ready, or else closes it.
+    fn refill(&mut self, at: usize) -> Result<()> {
+        let (input, totals) = (&mut self.open[at].1, &mut self.totals);
+        let read = input.fill();
+        totals.bytes += std::mem::take(&mut input.progress.bytes);
+        if !input.ready.is_empty() {
+            return Ok(());
+        }
+        let (file, input) = self.open.remove(at);
+        totals.damaged_lines += input.progress.damaged;
+        let damage =
+            input.progress.first_damaged_line.filter(|_| totals.damaged_at.len() < MAX_NAMED);
+        totals.damaged_at.extend(damage.map(|line| (input.name.to_string(), line)));
+        totals.transcripts += u64::from(input.is_transcript);
+        totals.lists += u64::from(input.is_list);
+        read.or_else(|cause| self.fail(&file, &cause))
+    }
+
+    fn fail(&mut self, file: &Found, cause: &io::Error) -> Result<()> {
+        let message = format!("cannot read {}: {cause}", file.path.display());
+        if file.named {
+            return Err(anyhow!(message));
+        }
+        self.totals.unread_files.push(message);
+        Ok(())
+    }
+}
