@@ -1,29 +1,193 @@
-# Programs that read, write and delete files.
+# Programs that print, read, write and delete files.
 programs:
+  # What they print can be known.
   echo: {prints: operands, leading: true}
   printf: {prints: format, leading: true}
+  which: {prints: operands}
   pwd: {prints: cwd}
   mktemp: {prints: temp}
+  ls: {prints: paths, options: [-I, --ignore, --hide]}
   cat: {prints: stdin, reads: {operands: all}}
   tee: {prints: stdin, writes: {operands: all}}
-  rm:
-    flags: [--recursive, --force]
-    deletes: {operands: all, recursive: [-r, -R, --recursive]}
-  cp:
-    options: [-t, --target-directory]
-    reads: {operands: but_last}
-    writes: {operands: last, receives: true}
-  mv:
-    options: [-t, --target-directory]
-    deletes: {operands: but_last, recursive: true}
-    writes: {operands: last, receives: true}
+
+  # Readers.
+  head, tail:
+    prints: lines
+    options: [-n, --lines, -c, --bytes, --pid]
+    reads: {operands: all}
+  sort:
+    prints: lines
+    options: [-k, --key, -t, --field-separator, -o, --output, -S, -T]
+    reads: {operands: all}
+    writes: {options: [-o, --output]}
+  uniq: {prints: lines, options: [-f, -s, -w], reads: {operands: first}, writes: {operands: rest}}
+  tac, less, more, nl, rev, wc, strings, od, hexdump, cmp, comm, paste, column, fold, zcat:
+    reads: {operands: all}
+  bat: {aliases: batcat, options: [-l, --language, -r, --line-range], reads: {operands: all}}
+  xxd: {options: [-l, -s, -c, -g], reads: {operands: first}, writes: {operands: rest}}
+  base64, base32:
+    options: [-w, --wrap, -o]
+    reads: {operands: all}
+    writes: {options: -o}
+  cut: {options: [-d, --delimiter, -f, --fields, -c, -b], reads: {operands: all}}
+  diff: {options: [-x, --exclude, -I, -U, --label], reads: {operands: all}}
+  grep, egrep, fgrep, zgrep:
+    prints: lines
+    options: [-e, --regexp, -f, --file, -m, --max-count, -A, -B, -C, -d, -D, --include, --exclude,
+              --exclude-dir, --after-context, --before-context]
+    reads:
+      - {operands: rest, unless: &patterns [-e, --regexp, -f, --file], recursive: &deep [-r, -R, --recursive]}
+      - {operands: all, options: [-f, --file], if: *patterns, recursive: *deep}
+      - {operands: rest, if: *deep, default: ., recursive: true}
+  rg:
+    options: [-e, --regexp, -f, --file, -m, --max-count, -A, -B, -C, -g, --glob, --iglob, -t, --type,
+              -T, --type-not, -r, --replace, -j, -M, -E, -d, --max-depth, --color, --sort, --context]
+    inert: [--files, --type-list]
+    reads:
+      - {operands: rest, unless: *patterns, recursive: true}
+      - {operands: all, options: [-f, --file], if: *patterns, recursive: true}
+  awk:
+    aliases: [gawk, mawk, nawk]
+    options: [-F, -v, -f, -i]
+    reads: [{operands: rest, unless: -f}, {operands: all, options: -f, if: -f}]
+    writes: {operands: rest, if: -i}
+  jq:
+    options: [--indent, -f, --from-file]
+    reads: [{operands: rest}, {operands: first, options: [-f, --from-file], if: [-f, --from-file]}]
+
+  # Editors.
   sed:
-    options: [-e, --expression, -f, --file]
-    reads: {operands: rest}
-    writes: {operands: rest, if: [-i, --in-place]}
+    aliases: gsed
+    options: [-e, --expression, -f, --file, -l]
+    flags: [--in-place, --quiet, --silent, --regexp-extended]
+    reads:
+      - {operands: rest, unless: &scripts [-e, --expression, -f, --file]}
+      - {operands: all, options: [-f, --file], if: *scripts}
+    writes:
+      - {operands: rest, if: &in-place [-i, -I, --in-place], unless: *scripts}
+      - {operands: all, if: *in-place, and: *scripts}
+  yq: {reads: {operands: rest}, writes: {operands: rest, if: [-i, --inplace, --in-place]}}
+  sd: {options: [-f, -n], inert: [-p, --preview], writes: {operands: last}}
+  vi, vim, nvim, nano, emacs, ed, ex:
+    options: [-c, -u, --cmd]
+    reads: {operands: all}
+    writes: {operands: all}
+  patch:
+    options: [-p, -i, --input, -o, --output, -F, -r]
+    chdir: [-d, --directory]
+    inert: --dry-run
+    reads: {operands: rest, options: [-i, --input]}
+    writes: {operands: first, options: [-o, --output]}
+  sponge, dos2unix, unix2dos: {writes: {operands: all}}
+  touch: {options: [-d, --date, -r, --reference, -t], writes: {operands: all}}
+  truncate: {options: [-s, --size, -r, --reference], writes: {operands: all}}
+  dd: {reads: {operands: all, prefix: if=}, writes: {operands: all, prefix: of=}}
+
+  # Copies and moves. With -t, every operand is a source.
+  cp, mv, ln, install: {options: [-t, --target-directory, -S, --suffix]}
+  install: {options: [-m, --mode, -o, --owner, -g, --group], inert: [-d, --directory]}
+  cp, install:
+    reads:
+      - {operands: but_last, unless: &target [-t, --target-directory], recursive: &trees [-r, -R, -a, --recursive, --archive]}
+      - {operands: all, if: *target, recursive: *trees}
+  cp, mv, install, ln:
+    writes:
+      - {operands: last, receives: true, unless: *target}
+      - {options: *target, receives: true}
+  mv:
+    deletes:
+      - {operands: but_last, unless: *target, recursive: true}
+      - {operands: all, if: *target, recursive: true}
+  scp:
+    options: [-P, -i, -o, -F, -J, -c, -l, -S]
+    reads: {operands: but_last, recursive: -r}
+    writes: {operands: last, receives: true}
+  rsync:
+    options: [-e, --rsh, -f, --filter, --exclude, --include, --exclude-from, --include-from, -T, -B,
+              --files-from, --rsync-path, --chmod, --chown, --bwlimit, --port, --timeout, --log-file,
+              --link-dest, --backup-dir, --suffix, --max-size, --min-size, --info]
+    inert: [-n, --dry-run, --list-only]
+    reads: {operands: but_last, recursive: *trees}
+    writes: {operands: last, receives: true}
+    deletes:
+      operands: last
+      receives: true
+      recursive: true
+      if: [--delete, --del, --delete-before, --delete-during, --delete-delay, --delete-after,
+           --delete-excluded]
+
+  # Archives and downloads.
+  tar:
+    aliases: [gtar, bsdtar]
+    bundled: true
+    options: [-f, --file, -C, --directory, --exclude, -T, --files-from, -X, -I]
+    reads:
+      - {operands: all, if: &packs [-c, --create, -r, --append, -u, --update], recursive: true}
+      - {options: [-f, --file], unless: *packs}
+    writes:
+      - {options: [-f, --file], if: *packs}
+      - {options: [-C, --directory], if: [-x, --extract], recursive: true}
+    deletes: {operands: all, if: --remove-files, recursive: true}
+  zip:
+    options: [-x, -i, -P]
+    reads: {operands: rest, recursive: -r}
+    writes: {operands: first}
+  unzip: {options: [-d, -x, -P], reads: {operands: first}, writes: {options: -d, recursive: true}}
+  gzip, bzip2, xz, zstd, gunzip: {reads: {operands: all}}
+  curl:
+    options: [-o, --output, -H, --header, -X, --request, -d, --data, --data-binary, --data-raw,
+              --data-urlencode, --json, -F, --form, -u, --user, -A, --user-agent, -e, -b, --cookie,
+              -c, --cookie-jar, -T, --upload-file, -w, --write-out, -m, --max-time, -x, --proxy,
+              -D, --dump-header, -K, --config, -r, -C, -E, --cert, --key, --cacert, --retry,
+              --connect-timeout, --proto, --resolve]
+    reads:
+      - {options: [-T, --upload-file, -K, --config]}
+      - {options: [-d, --data, --data-binary, --json, -H, --header], prefix: "@"}
+    writes:
+      - {options: [-o, --output, -D, --dump-header, -c, --cookie-jar]}
+      - {operands: all, basename: true, if: [-O, --remote-name]}
+  wget:
+    options: [-O, --output-document, -o, --output-file, -i, --input-file, -t, -T, -U, --header]
+    chdir: [-P, --directory-prefix]
+    inert: --spider
+    reads: {options: [-i, --input-file, --post-file]}
+    writes:
+      - {options: [-O, --output-document, -o, --output-file]}
+      - {operands: all, basename: true, unless: [-O, --output-document]}
+
+  # Permissions. `chmod -x file` has its mode among the flags.
+  chmod, chown, chgrp:
+    flags: [--recursive, --verbose, --changes]
+    options: [--reference, --from]
+    writes:
+      - {operands: rest, recursive: &tree [-R, --recursive]}
+      - {operands: first, if: [--reference, -r, -w, -x], recursive: *tree}
+  setfacl: {options: [-m, --modify, -x, --remove, -M, -X, --set], writes: {operands: all, recursive: *tree}}
+
+  # Deletion.
+  rm:
+    aliases: [grm, srm]
+    flags: [--recursive, --force, --verbose, --dir, --help, --version]
+    inert: [--help, --version]
+    deletes: {operands: all, recursive: *deep}
+  unlink, rmdir: {deletes: {operands: all}}
+  shred:
+    aliases: gshred
+    options: [-n, --iterations, -s, --size]
+    writes: {operands: all}
+    deletes: {operands: all}
+  rimraf, del-cli, premove, pnpm rimraf, yarn rimraf:
+    inert: [-h, --help, --dry-run]
+    deletes: {operands: all, recursive: true}
+  trash, trash-put: {deletes: {operands: all, recursive: true}}
   find:
+    aliases: [gfind, bfs]
     finds: true
     single_dash: true
-    options: [-name, -iname, -path, -ipath, -regex, -type, -maxdepth, -mindepth, -mtime, -size]
+    options: [-name, -iname, -path, -ipath, -wholename, -regex, -iregex, -regextype, -lname, -ilname,
+              -type, -xtype, -maxdepth, -mindepth, -size, -perm, -user, -group, -uid, -gid, -links,
+              -inum, -samefile, -fstype, -mtime, -atime, -ctime, -mmin, -amin, -cmin, -used, -newer,
+              -anewer, -cnewer, -newermt, -newerat, -newerct, -printf, -fprint, -fprint0, -fls]
     exec: [-exec, -execdir, -ok, -okdir]
+    writes: {options: [-fprint, -fprint0, -fls]}
     deletes: {operands: found, if: -delete, recursive: true}

@@ -1,12 +1,51 @@
+# Git. It accepts any unambiguous start of a long flag, so those that matter are listed.
 programs:
   git:
     dashed: true
     chdir: -C
-    options: [--git-dir, --work-tree, --namespace, --config-env]
-    variables: [GIT_SSH_COMMAND, GIT_EDITOR, GIT_SEQUENCE_EDITOR, GIT_PAGER]
-    settings: {-c: [core.sshCommand, core.pager, core.editor, alias.*]}
+    options: [--git-dir, --work-tree, --namespace, --config-env, --attr-source]
+    variables: [GIT_SSH_COMMAND, GIT_EDITOR, GIT_SEQUENCE_EDITOR, GIT_PAGER, GIT_EXTERNAL_DIFF]
+    settings:
+      -c: [core.sshCommand, core.pager, core.editor, core.fsmonitor, sequence.editor, diff.external,
+           alias.*=git]
   git push:
-    options: [-o, --push-option, --repo]
-    flags: [--force, --force-with-lease, --force-if-includes, --dry-run, --follow-tags]
-  git reset: {flags: [--hard, --help]}
-  git commit: {options: [-m, --message, -F, --file, -C, -c]}
+    options: [-o, --push-option, --repo, --receive-pack, --exec]
+    flags: [--force, --force-with-lease, --force-if-includes, --dry-run, --follow-tags, --mirror,
+            --delete, --prune, --no-verify, --set-upstream, --all, --tags]
+  git reset: {flags: [--hard, --help, --soft, --mixed, --merge, --keep]}
+  git checkout:
+    aliases: co
+    options: [-b, -B, --orphan, --conflict, --pathspec-from-file]
+    flags: [--force, --patch, --ours, --theirs, --merge, --detach, --track]
+  git switch:
+    options: [-c, --create, -C, --force-create, --orphan, --conflict]
+    flags: [--force, --discard-changes, --merge, --detach, --track]
+  git restore:
+    options: [-s, --source, --conflict, --pathspec-from-file]
+    flags: [--staged, --worktree, --patch, --ours, --theirs]
+  git clean: {options: [-e, --exclude], flags: [--force, --dry-run, --interactive, --quiet]}
+  git branch:
+    options: [-u, --set-upstream-to, --sort, --format, --points-at]
+    flags: [--delete, --force, --move, --copy, --remotes, --list, -c, -C]
+  git stash: {options: [-m, --message]}
+  git commit:
+    options: [-m, --message, -F, --file, -C, -c, -t, --template, --author, --date, --fixup,
+              --squash, --trailer, --cleanup, --reuse-message, --reedit-message]
+    flags: [--all, --amend, --no-verify, --no-edit, --dry-run, --signoff]
+    reads: {options: [-F, --file]}
+  git merge: {options: [-m, --message, -F, --file, -s, --strategy, -X, --strategy-option]}
+  git tag: {options: [-m, --message, -F, --file, -u]}
+  git rebase: {script: [-x, --exec], options: [--onto, -s, --strategy, -X, --strategy-option]}
+  git bisect run: {wraps: 0}
+  git submodule foreach: {joins: 0}
+  git rm:
+    flags: [--force, --cached, --dry-run]
+    inert: [-n, --dry-run, --cached]
+    deletes: {operands: all, recursive: -r}
+  git mv:
+    inert: [-n, --dry-run]
+    writes: {operands: last, receives: true}
+    deletes: {operands: but_last, recursive: true}
+  git worktree add: {options: [-b, -B, --reason]}
+  git worktree remove: {flags: --force, deletes: {operands: all, recursive: true}}
+  git rev-parse: {prints: {root: --show-toplevel}}

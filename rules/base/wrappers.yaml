@@ -1,33 +1,115 @@
 # Programs that run other programs.
 programs:
-  sh, bash, zsh, dash, ksh, ash:
+  # Shells.
+  sh, bash, zsh, dash, ksh, ash, mksh, rbash, fish, csh, tcsh:
     shell: true
     options: [-o, -O, --rcfile, --init-file]
-    inert: [-n, --version]
+    inert: [-n, --version, --help]
     reads: {operands: first, unless: [-c, -s]}
   source, .: {shell: true, builtin: true, reads: {operands: first}}
   eval: {joins: 0, builtin: true}
   command: {wraps: 0, builtin: true, inert: [-v, -V]}
-  builtin: {wraps: 0, builtin: true}
+  builtin, noglob, nocorrect: {wraps: 0, builtin: true}
   exec: {wraps: 0, options: -a}
-  nohup, noglob, setsid: {wraps: 0}
+  busybox, toybox: {wraps: 0}
+
+  # Another user.
   sudo:
     wraps: 0
-    options: [-u, --user, -g, --group, -h, --host, -p, --prompt, -C, -R, -T, -U, -r, -t]
+    options: [-u, --user, -g, --group, -h, --host, -p, --prompt, -C, --close-from, -R, --chroot,
+              -T, --command-timeout, -U, --other-user, -r, --role, -t, --type]
     chdir: [-D, --chdir]
-    inert: [-l, --list]
-  env: {wraps: 0, options: [-u, --unset], chdir: [-C, --chdir], script: [-S, --split-string]}
-  time: {wraps: 0, options: [-f, --format, -o, --output]}
-  timeout: {wraps: 1, options: [-s, --signal, -k, --kill-after]}
-  nice: {wraps: 0, options: [-n, --adjustment]}
-  xargs:
+    inert: [-l, --list, -V, --version]
+  doas: {wraps: 0, options: [-u, -a], inert: -C}
+  pkexec, run0: {wraps: 0, options: [-u, --user, -g, --group, --setenv]}
+  gosu, su-exec: {wraps: 1}
+  su: {script: [-c, --command], options: [-s, --shell, -g, --group]}
+  runuser: {wraps: 0, script: [-c, --command], options: [-u, --user, -s, --shell, -g, --group]}
+
+  # Another environment, priority or limit.
+  env:
+    aliases: genv
     wraps: 0
-    options: [-I, -n, -P, -L, -d, -a, -E, -s, --max-args, --max-procs, --delimiter, --arg-file]
-    feeds: {replace: [-I, --replace]}
-  uv run: {wraps: 0, options: [--with, --python, -p, --project, --extra, --group, --package]}
-  npx: {wraps: 0, options: [-p, --package], script: [-c, --call]}
-  python:
-    versioned: true
-    exec: -m
-    options: [-W, -X]
-    code: {options: -c, comment: "#", calls: {os.system: "", subprocess.run: "", shutil.rmtree: rm -r}}
+    options: [-u, --unset, -P, -a, --argv0]
+    chdir: [-C, --chdir]
+    script: [-S, --split-string]
+  nohup, setsid, unbuffer, chronic, fakeroot, eatmydata, cross-env, torsocks, winpty: {wraps: 0}
+  time: {aliases: gtime, wraps: 0, options: [-f, --format, -o, --output]}
+  timeout: {aliases: gtimeout, wraps: 1, options: [-s, --signal, -k, --kill-after]}
+  nice: {wraps: 0, options: [-n, --adjustment]}
+  ionice: {wraps: 0, options: [-c, --class, -n, --classdata], inert: [-p, --pid]}
+  chrt, taskset: {wraps: 1, inert: [-p, --pid]}
+  stdbuf: {wraps: 0, options: [-i, --input, -o, --output, -e, --error]}
+  caffeinate: {wraps: 0, options: [-t, -w]}
+  flock: {wraps: 1, script: [-c, --command], options: [-w, --wait, --timeout, -E]}
+  strace, ltrace: {wraps: 0, options: [-e, -o, -p, -s, -u, -E, -P, -a, -I, -b]}
+  valgrind: {wraps: 0}
+  xvfb-run: {wraps: 0, options: [-n, --server-num, -s, --server-args, -f, -e, -w, -p]}
+  sshpass: {wraps: 0, options: [-p, -f, -d, -P]}
+  proxychains, proxychains4: {wraps: 0, options: -f}
+  systemd-run: {wraps: 0, options: [-u, --unit, -p, --property, -E, --setenv, --uid, --gid]}
+  script: {script: [-c, --command]}
+  dotenv: {wraps: 0, options: [-e, -f, -v]}
+  direnv exec: {wraps: 1}
+  mise exec: {aliases: x, exec: "--", script: [-c, --command]}
+  aws-vault exec: {wraps: 1, options: [-d, --duration, --region]}
+  op run, doppler run, infisical run, dotenvx run:
+    wraps: 0
+    options: [-f, --env-file, -p, --project, -c, --config, --env]
+  nix-shell: {script: [--run, --command]}
+  nix develop, nix shell: {exec: [-c, --command]}
+
+  # Again and again, or once for each item.
+  watch: {joins: 0, options: [-n, --interval]}
+  hyperfine: {script: [-p, --prepare, -s, --setup, -c, --cleanup]}
+  entr: {wraps: 0}
+  xargs:
+    aliases: gxargs
+    wraps: 0
+    options: [-I, -J, -n, -P, -L, -d, -a, -E, -s, -R, -S, --max-args, --max-procs, --max-chars,
+              --delimiter, --arg-file]
+    feeds: {replace: [-I, -J, --replace]}
+    reads: {options: [-a, --arg-file]}
+  parallel:
+    joins: 0
+    options: [-j, --jobs, -P, -I, -n, -N, -L, -a, --arg-file, -d, --delimiter, -S, --sshlogin,
+              --colsep, --joblog, --results, --halt, --timeout, --delay, --retries, --max-args]
+    feeds: {replace: -I, list: ":::"}
+    inert: [--dry-run, --dryrun]
+  fd:
+    aliases: fdfind
+    options: [-e, --extension, -t, --type, -E, --exclude, -d, --max-depth, -S, --size, -j]
+    exec: [-x, --exec, -X, --exec-batch]
+    feeds: {}
+
+  # In the background.
+  tmux: {options: [-L, -S, -f]}
+  tmux new-session: {aliases: new, joins: 0, options: [-s, -n, -t, -x, -y, -e], chdir: -c}
+  tmux new-window: {aliases: neww, joins: 0, options: [-n, -t, -e], chdir: -c}
+  screen: {wraps: 0, options: [-S, -c, -t, -p], inert: [-X, -r, -ls]}
+
+  # Package runners.
+  npx, bunx, pnpx:
+    wraps: 0
+    options: [-p, --package, -w, --workspace, --registry, --prefix]
+    script: [-c, --call]
+  npm exec: {aliases: x, wraps: 0, options: --package, script: [-c, --call]}
+  pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x: {wraps: 0, options: [-p, --package]}
+  uv run:
+    wraps: 0
+    options: [-w, --with, --with-editable, --with-requirements, -p, --python, --project, --extra,
+              --group, --only-group, --no-group, --package, --env-file, --index, --index-url]
+  uvx, uv tool run: {wraps: 0, options: [--from, -w, --with, -p, --python, --index, --index-url]}
+  pipx run: {wraps: 0, options: [--spec, --python]}
+  poetry run, pipenv run, pdm run, hatch run, rye run, bundle exec, asdf exec: {wraps: 0}
+  pyenv exec, rbenv exec, composer exec, corepack: {wraps: 0}
+  conda run, mamba run, micromamba run: {wraps: 0, options: [-n, --name, -p, --prefix], chdir: --cwd}
+  pixi run: {wraps: 0, options: [-e, --environment, --manifest-path]}
+  rustup run: {wraps: 1}
+
+  # On another machine.
+  ssh:
+    joins: 1
+    remote: true
+    options: [-B, -b, -c, -D, -E, -e, -F, -I, -i, -J, -L, -l, -m, -O, -o, -p, -Q, -R, -S, -W, -w]
+  chroot: {wraps: 1, remote: true}

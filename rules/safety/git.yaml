@@ -1,19 +1,167 @@
 rules:
   - id: git-force-push
+    description: Denies a force push in any spelling. A lease or a dry run passes.
     phase: block
     matcher:
       command: git push
-      any: [{flags: [--force, -f]}, {args: "+*"}]
-      not: {flags: [--dry-run, -n]}
+      any:
+        - flags: [--force, -f, --mirror]
+        - args: "+*"
+        - {unknown: args, contains: [" +", ' "+', " '+"]}
+        - options: {-c: ["remote.*.push=+*", "remote.*.mirror=true"]}
+      not: {flags: [--dry-run, -n, --help, -h]}
     message: Force-pushing rewrites shared history. Use --force-with-lease.
     examples:
-      match: [git -C api push -uf origin main, git push origin +topic]
-      miss: [git push --force-with-lease, 'echo "git push -f"']
+      match: [git -C api push -uf origin main, git push origin +topic, git push --mirror backup]
+      miss: [git push --force-with-lease, git push -f --dry-run, 'echo "git push -f"']
 
   - id: git-reset-hard
+    description: Denies a hard reset, whatever the state of the tree.
     phase: block
-    matcher: {command: git reset, flags: --hard}
+    matcher:
+      any:
+        - {command: git reset, flags: --hard}
+        - {command: git read-tree --reset, flags: -u}
+      not: {flags: [--help, -h, --dry-run]}
     message: A hard reset destroys uncommitted work. Use `git stash`, or `git reset --keep`.
     examples:
-      match: [git reset --hard HEAD~1]
-      miss: [git reset --soft HEAD~1]
+      match: [git reset --hard HEAD~1, git read-tree --reset -u HEAD]
+      miss: [git reset --soft HEAD~1, git reset HEAD file]
+
+  - id: git-checkout-discard
+    description: Denies a checkout that overwrites working files. Picking a side of a conflict passes.
+    phase: block
+    matcher:
+      command: [git checkout, git checkout-index]
+      not: {flags: [--help, -h, --ours, --theirs, --prefix]}
+      any:
+        - flags: [--force, -f, --patch, -p, --pathspec-from-file]
+        - options: {"--": "*"}
+        - {flags: "--", unknown: args}
+        - command: git checkout * *
+        # No branch can have one of these names.
+        - args: [".*", "/*", ":*", "*/", "*[*]*"]
+        # Where a branch and a file have the same name, git takes the branch.
+        - all:
+            - {command: git checkout, args: "*", not: {flags: [-b, -B, --orphan, --track, -t, --detach]}}
+            - exists: "{{args}}"
+            - not: {exists: [".git/refs/heads/{{args}}", ".git/refs/remotes/*/{{args}}"]}
+            - git: {tracked: true, path: "{{args}}"}
+    message: >-
+      This checkout discards uncommitted changes for good. Set them aside with
+      `git stash push -- PATH`, read another version with `git show REF:PATH`, or change
+      branch with `git switch`.
+    examples:
+      match:
+        - git checkout -- .
+        - git checkout -f main
+        - git checkout HEAD~2 src/app.js
+        - {command: git checkout app.js, facts: {files: [app.js]}}
+      miss: [git checkout main, git checkout -b topic origin/main, git checkout --theirs app.js]
+
+  - id: git-restore-discard
+    description: Denies restoring working files. Unstaging passes.
+    phase: block
+    matcher:
+      command: git restore
+      any: [{flags: [--worktree, -W]}, {not: {flags: [--staged, -S]}}]
+      not: {flags: [--help, -h, --ours, --theirs]}
+    message: >-
+      Restoring discards uncommitted changes for good. Set them aside with
+      `git stash push -- PATH`; to unstage, use `git restore --staged`.
+    examples:
+      match: [git restore ., git restore --staged --worktree app.js, git restore -s HEAD~1 app.js]
+      miss: [git restore --staged app.js, git restore -S .]
+
+  - id: git-switch-discard
+    description: Denies a switch that throws local changes away.
+    phase: block
+    matcher: {command: git switch, flags: [--force, -f, --discard-changes]}
+    message: A forced switch discards uncommitted changes. Commit or `git stash` them, then switch.
+    examples:
+      match: [git switch -f main, git switch --discard-changes main]
+      miss: [git switch main, git switch --force-create topic]
+
+  - id: git-clean-force
+    description: Denies a forced clean. A dry run passes.
+    phase: block
+    matcher:
+      command: git clean
+      any: [{flags: [--force, -f]}, {options: {-c: ["clean.requireForce=*", "clean.requireforce=*"]}}]
+      not: {flags: [--dry-run, -n, --help, -h]}
+    message: >-
+      A forced clean deletes untracked files, which git cannot bring back. List them with
+      `git clean -n`, then remove those you mean by name, or use `git stash -u`.
+    examples:
+      match: [git clean -fd, git clean -xdf]
+      miss: [git clean -nd, git clean -fd --dry-run]
+
+  - id: git-stash-drop
+    description: Asks before stashes are dropped.
+    phase: block
+    decision: ask
+    matcher: {command: [git stash drop, git stash clear], not: {flags: [--help, -h]}}
+    message: A dropped stash is hard to get back. Check it with `git stash show -p`, or leave it.
+    examples:
+      match: [git stash drop, git stash clear]
+      miss: [git stash pop, git stash push -m drop]
+
+  - id: git-branch-force-delete
+    description: Asks before a branch is deleted whether or not it is merged.
+    phase: block
+    decision: ask
+    matcher:
+      any:
+        - {command: git branch, flags: -D}
+        - {command: [git branch -d, git branch --delete], flags: [--force, -f]}
+        - command: git update-ref -d
+      not: {flags: [--remotes, -r]}
+    message: Commits that only this branch has would be lost. `git branch -d` deletes a merged branch.
+    examples:
+      match: [git branch -D topic, git branch --delete --force topic]
+      miss: [git branch -d topic, git branch -f topic HEAD~1]
+
+  - id: git-rm-force
+    description: Asks before a forced `git rm` of working files.
+    phase: block
+    decision: ask
+    matcher: {command: git rm, flags: [--force, -f], not: {flags: [--cached, --dry-run, -n]}}
+    message: >-
+      A forced `git rm` also deletes uncommitted changes. Leave out -f, or use --cached to
+      keep the files.
+    examples:
+      match: [git rm -rf src]
+      miss: [git rm old.js, git rm -rf --cached .]
+
+  - id: git-worktree-force-remove
+    description: Asks before a worktree with uncommitted work is removed by force.
+    phase: block
+    decision: ask
+    matcher:
+      command: git worktree remove
+      flags: [--force, -f]
+      any: [{unknown: path}, {all: [{deletes: {exists: true}}, {git: {dirty: true}}]}]
+    message: The worktree may hold uncommitted work. Commit it there, then remove it without --force.
+    examples:
+      match:
+        - command: git worktree remove --force ../wt
+          facts: {worktrees: {../wt: fix}, changed: [../wt/app.js]}
+      miss:
+        - git worktree remove ../wt
+        - {command: git worktree remove -f ../wt, facts: {worktrees: {../wt: fix}}}
+
+  - id: git-history-loss
+    description: Asks before the reflog is emptied, all history is rewritten, or a remote's main branch is deleted.
+    phase: block
+    decision: ask
+    matcher:
+      any:
+        - command: [git reflog expire, git reflog delete, git filter-branch, git filter-repo]
+        - {command: git push, flags: --prune}
+        - {command: git push, flags: [--delete, -d], args: [main, master]}
+        - {command: git push, args: [":main", ":master", ":refs/heads/main", ":refs/heads/master"]}
+      not: {flags: [--dry-run, -n, --analyze, --help, -h, --version]}
+    message: This removes the way back to earlier commits. Make a backup first, with `git bundle create FILE --all`.
+    examples:
+      match: [git reflog expire --expire=now --all, "git push origin :main"]
+      miss: [git reflog, git push origin --delete topic, git filter-repo --analyze]

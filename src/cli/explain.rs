@@ -88,7 +88,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let verdict =
         engine::evaluate(&image, &event, world, Options { trusted: true, trace: true, only: None });
-    let start = Start { cwd: event.text("cwd"), home: facts.home(), temp: facts.temp() };
+    let start = Start {
+        cwd: event.text("cwd"),
+        home: facts.home(),
+        temp: facts.temp(),
+        root: facts.project(),
+    };
     let reading = shell::read(
         &bump,
         event.command(event.input()).unwrap_or(""),

@@ -5,7 +5,7 @@
 
 use super::model::{Globs, Matcher, Phrase, Rule, Test};
 use crate::base::pattern::{Glob, Needs, fold};
-use crate::shell::Touch;
+use crate::shell::{Inside, Touch};
 use std::collections::HashMap;
 
 pub const EVENT: &str = "\u{1}";
@@ -15,10 +15,11 @@ pub const WORD: &str = "\u{4}";
 pub const TRAIT: &str = "\u{5}";
 pub const END: &str = "\u{6}";
 
-/// Traits of a call: an unknown part, a command in a construct, a script from other commands,
-/// added text, and a path that stands for many.
+/// Traits of a call: an unknown part, a command in a construct, a function that calls itself, a
+/// script from other commands, added text, and a path that stands for many.
 pub const UNKNOWN: &str = "?";
 pub const INSIDE: &str = "(";
+pub const RECURSION: &str = "@";
 pub const SCRIPT: &str = "|";
 pub const CONTENT: &str = "+";
 pub const WILD: &str = "*";
@@ -105,6 +106,7 @@ fn matcher_needs(matcher: &Matcher) -> Needs {
         Test::Args(globs) => globs_needs(WORD, globs),
         Test::Assigns(name, _) => one(WORD, name),
         Test::Unknown(_) => one(TRAIT, UNKNOWN),
+        Test::Inside(places) if places[..] == [Inside::Recursion] => one(TRAIT, RECURSION),
         Test::Inside(_) => one(TRAIT, INSIDE),
         Test::Contains(texts) => either(texts.iter().map(|text| Glob::Exact(text.clone()).needs())),
         Test::Regex(patterns) => either(patterns.iter().map(|pattern| pattern.needs.clone())),

@@ -33,6 +33,7 @@ fn rank(test: &Test) -> Rank {
         .unwrap_or(Rank::Words);
     match test {
         Test::Args(_)
+        | Test::Input(_)
         | Test::Contains(_)
         | Test::Regex(_)
         | Test::Content(_)
@@ -212,6 +213,9 @@ impl Builder<'_> {
             Test::Flags(b.each(names, at, "flag", flag))
         });
         self.key(&source.args, at, "args", checks, |b, globs, at| Test::Args(b.globs(globs, at)));
+        self.key(&source.input, at, "input", checks, |b, texts, at| {
+            Test::Input(b.patterns(texts, at))
+        });
         for (key, entries) in [("options", &source.options), ("assigns", &source.assigns)] {
             for (name, globs) in entries.iter().flatten() {
                 let at = at.at(key).at(name.as_str());

@@ -129,6 +129,7 @@ pub enum Test {
     Flags(Vec<Glob>),
     Option(String, Globs),
     Args(Globs),
+    Input(Vec<Pattern>),
     Assigns(String, Globs),
     Unknown(Vec<Unknown>),
     Inside(Vec<Inside>),
@@ -253,7 +254,7 @@ impl Test {
 
     /// Whether the key itself speaks of a command.
     pub fn is_about_command(&self) -> bool {
-        use Test::{Args, Assigns, Command, Flags, Inside, Option, Related, Unknown, Via};
+        use Test::{Args, Assigns, Command, Flags, Input, Inside, Option, Related, Unknown, Via};
         matches!(
             self,
             Command(_)
@@ -261,6 +262,7 @@ impl Test {
                 | Flags(_)
                 | Option(..)
                 | Args(_)
+                | Input(_)
                 | Assigns(..)
                 | Unknown(_)
                 | Inside(_)

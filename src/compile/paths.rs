@@ -46,7 +46,7 @@ struct PathGlob {
     pattern: Pattern,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Anchor {
     /// A name at any depth, inside the checkout or outside.
     Anywhere,
@@ -55,6 +55,8 @@ enum Anchor {
     Either,
     Home,
     Root,
+    /// The folder that an environment variable names.
+    Variable(String),
 }
 
 /// A path as each kind of glob sees it.
@@ -62,6 +64,7 @@ pub struct Views<'a> {
     pub absolute: &'a str,
     pub in_checkout: Option<&'a str>,
     pub in_home: Option<&'a str>,
+    pub in_variable: &'a dyn Fn(&str) -> Option<&'a str>,
 }
 
 impl PathGlob {
@@ -76,9 +79,11 @@ impl PathGlob {
             ("**/", Anchor::Anywhere),
         ];
         let implied = (if glob.contains('/') { Anchor::Checkout } else { Anchor::Anywhere }, glob);
+        let variable = glob.strip_prefix('$').and_then(|rest| rest.split_once('/'));
         let (anchor, glob) = starts
-            .iter()
-            .find_map(|(start, anchor)| Some((*anchor, glob.strip_prefix(start)?)))
+            .into_iter()
+            .find_map(|(start, anchor)| Some((anchor, glob.strip_prefix(start)?)))
+            .or(variable.map(|(name, rest)| (Anchor::Variable(name.into()), rest)))
             .unwrap_or(implied);
         if glob.is_empty() {
             return Err("it is empty; `**` matches every path".into());
@@ -91,20 +96,21 @@ impl PathGlob {
         let (fixed, rest) = path::split_glob(&plain);
         Ok(PathGlob {
             adds,
-            anchor,
             fixed: fixed.into(),
             whole: anchor != Anchor::Anywhere && matches!(rest, "" | "*" | "**"),
+            anchor,
             pattern,
         })
     }
 
     fn view<'a>(&self, views: &Views<'a>) -> Option<&'a str> {
         let absolute = views.absolute.trim_start_matches('/');
-        match self.anchor {
+        match &self.anchor {
             Anchor::Anywhere | Anchor::Either => Some(views.in_checkout.unwrap_or(absolute)),
             Anchor::Checkout => views.in_checkout,
             Anchor::Home => views.in_home,
             Anchor::Root => Some(absolute),
+            Anchor::Variable(name) => (views.in_variable)(name),
         }
     }
 }

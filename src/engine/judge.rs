@@ -249,6 +249,12 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
                 return parts.iter().any(|part| words::is_unknown(*part, command));
             }
             Test::Inside(places) => return places.iter().any(|place| command.is_inside(*place)),
+            Test::Input(patterns) => {
+                let values = command.flags.iter().filter_map(|flag| flag.value.as_ref());
+                let texts = command.operands_from(0).chain(values).map(|word| word.value);
+                let mut texts = texts.chain([command.stdin]);
+                return texts.any(|text| self.search(patterns, text).is_some());
+            }
             Test::Args(globs) => {
                 let operands =
                     command.operands_from(self.found.taken).filter_map(|operand| operand.known());

@@ -37,6 +37,11 @@ impl Target {
         [&*self.spelt].into_iter().chain((self.real != self.spelt).then_some(&*self.real))
     }
 
+    /// The whole path, from one spelling of the fixed part.
+    fn below(&self, fixed: &str) -> String {
+        if self.tail.is_empty() { fixed.into() } else { path::join(fixed, &self.tail) }
+    }
+
     fn is_unknown(&self) -> bool {
         self.tail.contains(UNKNOWN)
     }
@@ -102,10 +107,7 @@ impl<'a> Places<'a> {
             let open = access.path.find(UNKNOWN).into_iter().chain(wild).min();
             let (base, tail) = match open.map(|open| access.path[..open].rfind('/')) {
                 None => (access.path, ""),
-                Some(Some(slash))
-                    if !access.path[slash..].contains("/..")
-                        || access.path[slash..].contains("/..?") =>
-                {
+                Some(Some(slash)) if access.path[slash..].split('/').all(|part| part != "..") => {
                     (&access.path[..=slash], access.path[slash + 1..].trim_end_matches('/'))
                 }
                 Some(_) => {
@@ -122,7 +124,7 @@ impl<'a> Places<'a> {
             } else {
                 path::join(&self.facts.real(dir), name)
             };
-            Target { spelt: path::normalize(base), real, tail: tail.into() }
+            Target { spelt: path::normalize(base), real, tail: tail.replace("[^", "[!") }
         };
         self.targets
             .borrow_mut()
@@ -140,9 +142,10 @@ impl<'a> Places<'a> {
             .chain([(Zone::Home, self.home())]);
         let (zone, rest) = roots
             .filter_map(|(zone, root)| Some((zone, path::below(&target.real, root)?)))
-            .min_by_key(|(_, rest)| rest.len())?;
-        (!rest.is_empty() || !target.tail.is_empty() && !target.tail.starts_with(UNKNOWN))
-            .then_some(zone)
+            .min_by_key(|(_, rest)| rest.len())
+            .unwrap_or((Zone::System, &target.real));
+        // An unknown name right below a place may be empty, or lead anywhere.
+        (!rest.is_empty() || !target.tail.starts_with(UNKNOWN)).then_some(zone)
     }
 
     fn covers(&self, target: &Target, zone: Zone) -> bool {
@@ -155,7 +158,12 @@ impl<'a> Places<'a> {
             }
         };
         match zone {
-            Zone::Project => covers(self.facts.project()) || covers(self.root()),
+            Zone::Project => {
+                covers(self.facts.project())
+                    || covers(self.root())
+                    || self.facts.root_of(&target.real).is_some_and(|root| covers(&root))
+            }
+            Zone::System => covers("/"),
             Zone::Temp => self.temps().iter().any(|root| covers(root)),
             Zone::Home => covers(self.home()),
         }
@@ -170,7 +178,12 @@ impl<'a> Places<'a> {
                 .or((as_folder && path::below(root, path).is_some()).then_some(""))
         };
         let in_home = inside(self.facts.home()).or_else(|| inside(self.home()));
+        let in_variable = |name: &str| {
+            let folder = path::from_os(self.facts.env(name).filter(|dir| !dir.is_empty())?);
+            inside(&folder).or_else(|| inside(&self.facts.real(&folder)))
+        };
         test(&Views {
+            in_variable: &in_variable,
             absolute: path,
             in_checkout: inside(root.as_deref().unwrap_or(self.facts.project())),
             in_home,
@@ -200,6 +213,36 @@ impl<'a> Places<'a> {
             access.touch == Touch::Deletes && access.recursive && !target.tail.contains("**")
         });
         direct.or_else(|| folders.take(100).find(holds_a_match))
+    }
+
+    /// Whether the globs name all that the access touches, as an exception must.
+    fn is_wholly_named(&self, access: &Access, target: &Target, globs: &PathGlobs) -> bool {
+        // What is lost through a link is what it leads to.
+        let counts = |path: &&str| access.touch != Touch::Deletes || *path == target.real;
+        let mut spellings = target.spellings().filter(counts).filter(|path| !path.is_empty());
+        spellings.any(|path| self.is_named(&target.below(path), globs))
+    }
+
+    /// Whether the target holds work that git neither ignores nor can restore. `None` if git
+    /// cannot say.
+    fn is_unsaved(&self, target: &Target) -> Option<bool> {
+        let (facts, real) = (self.facts, &*target.real);
+        if !self.listed(target, Changes::Changed)?.is_empty() {
+            return Some(true);
+        }
+        // The repository around a submodule, clone or worktree knows nothing of its work.
+        let (whole, (folder, name)) =
+            (matches!(&*target.tail, "" | "*" | "**/*"), path::split(real));
+        if name == ".git" {
+            return Some(whole && !facts.ignored(folder));
+        }
+        let mut nested = if whole { facts.find(real, "*/.git") } else { Vec::new() };
+        nested.extend(Some(path::join(real, ".git")).filter(|own| whole && facts.exists(own)));
+        Some(nested.iter().map(|git| path::split(git).0).any(|root| {
+            // An ignored clone is a build's download; an ignored worktree is not.
+            (facts.root_of(root).as_deref() == Some(root) || !facts.ignored(root))
+                && facts.listed(root, Changes::Changed).is_none_or(|files| !files.is_empty())
+        }))
     }
 
     /// The files of a git list that are the target or lie below it.
@@ -233,8 +276,14 @@ impl<'a> Places<'a> {
         self.listed(&target, Changes::Tracked).is_some_and(|files| !files.is_empty())
     }
 
-    /// The path that passed `test`, if the access does.
-    fn passes(&self, access: &Access, target: &Target, test: &PathTest) -> Option<String> {
+    /// The path that passed `test`, if the access does. `except` is set under `not`.
+    fn passes(
+        &self,
+        access: &Access,
+        target: &Target,
+        test: &PathTest,
+        except: bool,
+    ) -> Option<String> {
         let is = |wanted: Option<bool>, actual: &dyn Fn() -> bool| {
             wanted.is_none_or(|wanted| wanted == actual())
         };
@@ -257,22 +306,20 @@ impl<'a> Places<'a> {
                 !unknown && zones.iter().any(|zone| self.covers(target, *zone))
             });
         let path = match &test.globs {
-            Some(globs) if passes && !unknown => self.named(access, target, globs)?,
-            Some(_) => return None,
-            None if target.tail.is_empty() => target.spelt.clone(),
-            None => path::join(&target.spelt, &target.tail),
+            Some(globs) if passes && !except && !unknown => self.named(access, target, globs)?,
+            Some(globs) if !(passes && except && self.is_wholly_named(access, target, globs)) => {
+                return None;
+            }
+            _ if placed => target.below(&target.spelt),
+            _ => access.path.into(),
         };
         let is_unsaved = || {
-            placed
-                && facts.exists(&target.real)
-                && self
-                    .listed(target, Changes::Changed)
-                    .map_or_else(exists, |files| !files.is_empty())
+            placed && facts.exists(&target.real) && self.is_unsaved(target).unwrap_or_else(exists)
         };
         let (slow, quick): (Vec<&PathTest>, Vec<&PathTest>) =
             test.not.iter().partition(|inner| inner.needs_git());
         passes = passes
-            && quick.iter().all(|inner| self.passes(access, target, inner).is_none())
+            && quick.iter().all(|inner| self.passes(access, target, inner, !except).is_none())
             && is(test.exists, &exists)
             && test.lines.is_none_or(|least| {
                 !unknown
@@ -284,14 +331,9 @@ impl<'a> Places<'a> {
                     && self.listed(target, Changes::Tracked).is_some_and(|files| !files.is_empty())
             })
             && is(test.ignored, &|| {
-                placed
-                    && facts.ignored(&if unknown {
-                        path::join(&target.real, "x")
-                    } else {
-                        path::join(&target.real, &target.tail)
-                    })
+                placed && facts.ignored(&target.below(&target.real).replace(UNKNOWN, "x"))
             })
-            && slow.iter().all(|inner| self.passes(access, target, inner).is_none());
+            && slow.iter().all(|inner| self.passes(access, target, inner, !except).is_none());
         passes.then_some(path)
     }
 }
@@ -301,7 +343,7 @@ impl Judge<'_, '_, '_> {
         let (Some(command), places) = (self.command(), &self.call.places) else { return false };
         let mut accesses = command.accesses.iter().filter(|access| access.touch == touch);
         let passed = accesses
-            .find_map(|access| places.passes(access, &places.target(access, command), test));
+            .find_map(|access| places.passes(access, &places.target(access, command), test, false));
         passed.map(|path| self.capture("path", &places.shown(&path))).is_some()
     }
 

@@ -46,7 +46,8 @@ impl<'a> View<'a> {
         let command = event.command(input);
         let (mut readings, mut removed) = (Vec::new(), Vec::new());
         if let Some(command) = command {
-            let start = Start { cwd, home: facts.home(), temp: facts.temp() };
+            let root = call.bump.alloc_str(call.places.root());
+            let start = Start { cwd, home: facts.home(), temp: facts.temp(), root };
             for user in
                 [false, true].into_iter().take(1 + usize::from(call.image.summary().two_tables))
             {
@@ -177,6 +178,7 @@ fn scan_command(command: &Command, scan: &mut impl FnMut(&str, &str)) {
     let traits = [
         (literals::UNKNOWN, command.words.iter().any(|word| word.known().is_none())),
         (literals::INSIDE, command.is_nested()),
+        (literals::RECURSION, command.is_inside(shell::Inside::Recursion)),
         (literals::SCRIPT, command.script_from.0 < command.script_from.1),
         (literals::CONTENT, !command.added.is_empty()),
     ];

@@ -48,7 +48,8 @@ pub struct Live {
     project: Project,
     home: String,
     temp: String,
-    visits: Cell<usize>,
+    /// Counted apart for globs with `**`, so that one deep search cannot starve the others.
+    visits: [Cell<usize>; 2],
     git_runs: Cell<usize>,
     real: Cache<String, Option<String>>,
     checkouts: Cache<String, Option<Rc<Checkout>>>,
@@ -72,7 +73,7 @@ impl Live {
 
     /// Renews the limits, for the next call of a replay.
     pub fn next_call(&self) {
-        self.visits.set(0);
+        self.visits.iter().for_each(|visits| visits.set(0));
         self.git_runs.set(0);
     }
 
@@ -183,8 +184,9 @@ impl Facts for Live {
                     .parent()
                     .is_none_or(|parent| entry.depth() == 1 || !parent.ends_with(".git"))
             });
+            let visits = &self.visits[usize::from(depth == usize::MAX)];
             let within_limit =
-                outside_git.take_while(|_| self.visits.replace(self.visits.get() + 1) < MAX_VISITS);
+                outside_git.take_while(|_| visits.replace(visits.get() + 1) < MAX_VISITS);
             let (wildcard, hidden_too) =
                 (Wildcard::new(glob), glob.starts_with('.') || glob.contains("**"));
             let matches =

@@ -19,17 +19,22 @@ impl<'a> Walker<'a, '_> {
             return redirects;
         };
         let mut accesses = BumpVec::new_in(self.bump);
+        // The empty word of `sed -i '' …` is no operand.
+        let own: Vec<Arg> = own.iter().filter(|word| !word.value.is_empty()).copied().collect();
         for (touch, selectors) in
             [(Touch::Reads, reads), (Touch::Writes, writes), (Touch::Deletes, deletes)]
         {
             for selector in selectors.iter() {
-                let wanted = selector.when.is_empty() || command.has_flag(&selector.when);
-                if !wanted || command.has_flag(&selector.unless) {
+                let given = |flags: &[String]| flags.is_empty() || command.has_flag(flags);
+                if !given(&selector.when)
+                    || !given(&selector.and)
+                    || command.has_flag(&selector.unless)
+                {
                     continue;
                 }
                 let recursive =
                     selector.recursive.has("true") || command.has_flag(&selector.recursive);
-                for file in self.select(selector, command, own) {
+                for file in self.select(selector, touch, command, &own) {
                     if !matches!(file.value, "" | "-") && self.spend(size_of::<Access>()) {
                         let path = self.locate(command.cwd, file.value);
                         accesses.push(Access { touch, path, glob: file.glob, recursive });
@@ -48,6 +53,7 @@ impl<'a> Walker<'a, '_> {
     fn select(
         &mut self,
         selector: &Selector,
+        touch: Touch,
         command: &Command<'a>,
         own: &[Arg<'a>],
     ) -> Vec<Arg<'a>> {
@@ -61,18 +67,29 @@ impl<'a> Walker<'a, '_> {
             Some(Operands::ButLast) => own[..last].to_vec(),
             Some(Operands::Found) => self.found(command),
         };
+        files.extend(command.values(&selector.options));
         if let Some(prefix) = &selector.prefix {
             files = files
                 .iter()
                 .filter_map(|file| Some(file.with(file.value.strip_prefix(prefix.as_str())?)))
                 .collect();
         }
-        files.extend(command.values(&selector.options));
+        if selector.basename {
+            for file in &mut files {
+                let address = file.value.split(['?', '#']).next().unwrap_or("");
+                *file = Arg::text(path::split(address).1);
+            }
+        }
         if let Some(folder) = files.last().copied().filter(|_| selector.receives) {
+            // A program that prunes its copy, as `rsync --delete` does, spares the rest of the folder.
+            let prunes = touch == Touch::Deletes;
+            files.truncate(if prunes { 0 } else { files.len() });
             for source in if selector.operands.is_some() { &own[..last] } else { own } {
-                let name = path::split(source.value.trim_end_matches('/')).1;
+                let source_path =
+                    if prunes { source.value } else { source.value.trim_end_matches('/') };
+                let name = path::split(source_path).1;
                 let value = self.keep(&[folder.value.trim_end_matches('/'), "/", name].concat());
-                files.push(Arg { glob: source.glob, ..folder.with(value) });
+                files.push(Arg { glob: source.glob && !name.is_empty(), ..folder.with(value) });
             }
         }
         if let Some(default) = selector.default.as_ref().filter(|_| files.is_empty()) {

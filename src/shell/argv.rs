@@ -31,7 +31,8 @@ impl Shape<'_> {
         let last = self.chain.last().filter(|last| !last.flags.is_empty() && start.len() > 2)?;
         let mut known =
             last.flags.iter().chain(last.options.iter()).filter(|flag| flag.starts_with(start));
-        known.next().filter(|_| known.next().is_none()).map(String::as_str)
+        // Two files may list the same flag.
+        known.next().filter(|first| known.all(|other| other == *first)).map(String::as_str)
     }
 }
 
@@ -40,14 +41,22 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn sort_words(&mut self, command: &mut Command<'a>) -> Shape<'a> {
         let mut shape =
             Shape { chain: self.identify(command).into_iter().collect(), execs: Vec::new() };
+        if let [program, bundle, rest @ ..] = command.words
+            && shape.chain.first().is_some_and(|program| program.bundled)
+            && bundle.value.starts_with(|c: char| c.is_ascii_alphabetic())
+        {
+            let cluster = bundle.with(self.keep(&["-", bundle.value].concat()));
+            command.words = self.words_after([*program, cluster], rest);
+        }
         let (words, mut at, mut options) = (command.words, 1, true);
         let (mut flags, mut operands) =
             (BumpVec::new_in(self.bump), BumpVec::with_capacity_in(words.len(), self.bump));
         while let Some(word) = words.get(at) {
             let last = shape.chain.last();
             let own_operands = operands.len() + 1 - shape.chain.len().max(1);
-            if options && word.value == "--" {
+            if options && word.value == "--" && !last.is_some_and(|last| last.exec.has("--")) {
                 (options, command.dashes) = (false, Some(at as u32));
+                flags.push(Flag { name: "--", value: words.get(at + 1).copied(), at: at as u32 });
             } else if options && last.is_some_and(|last| last.exec.has(word.value)) {
                 let rest = &words[at + 1..];
                 let ends = |i: usize| {
@@ -125,11 +134,14 @@ impl<'a> Walker<'a, '_> {
         }
         let (program, subcommand) = name.split_once('-')?;
         let found = describe(program).filter(|found| found.dashed)?;
-        let mut words = bumpalo::vec![in self.bump; first.with(program), first.with(subcommand)];
-        words.extend_from_slice(&command.words[1..]);
-        self.spend(words.len() * size_of::<Arg>());
-        command.words = words.into_bump_slice();
+        command.words =
+            self.words_after([first.with(program), first.with(subcommand)], &command.words[1..]);
         Some(found)
+    }
+
+    fn words_after(&mut self, start: [Arg<'a>; 2], rest: &[Arg<'a>]) -> &'a [Arg<'a>] {
+        self.spend(size_of_val(rest));
+        BumpVec::from_iter_in(start.iter().chain(rest).copied(), self.bump).into_bump_slice()
     }
 
     /// Reads the flag or cluster at `at`, and gives the number of further words that it takes.

@@ -19,7 +19,7 @@ enum Token<'a> {
 /// The shell scripts that `source` hands to the functions in `code`.
 pub fn commands(source: &str, code: &Code) -> Vec<String> {
     let named = |call: &String| source.contains(call.as_str());
-    if !(code.calls.keys().any(named) || code.backticks && source.contains('`')) {
+    if !(code.calls.keys().any(named) || code.backticks) {
         return Vec::new();
     }
     let tokens = tokens(source, code);
@@ -31,6 +31,9 @@ pub fn commands(source: &str, code: &Code) -> Vec<String> {
             (Token::Name(name), [Token::Mark('='), value @ ..]) => {
                 variables.insert(*name, arguments(value, &BTreeMap::new(), true));
             }
+            // `/…/.exec(text)` tries a regular expression.
+            (Token::Name(_), _)
+                if tokens[..at].ends_with(&[Token::Mark('/'), Token::Mark('.')]) => {}
             (Token::Name(name), _) => {
                 // `os.system` is described as that or as `system`.
                 let mut suffixes =
@@ -49,7 +52,13 @@ pub fn commands(source: &str, code: &Code) -> Vec<String> {
                     [] => continue,
                     [script] if prefix.is_empty() => script.clone(),
                     _ if prefix.is_empty() => words.iter().map(quote).collect::<Vec<_>>().join(" "),
-                    [first, ..] => format!("{prefix} {}", quote(first)),
+                    [first, ..] => match first.strip_prefix('~') {
+                        Some("") => format!("{prefix} ~"),
+                        Some(rest) if rest.starts_with('/') => {
+                            format!("{prefix} ~/{}", quote(&rest[1..].into()))
+                        }
+                        _ => format!("{prefix} {}", quote(first)),
+                    },
                 };
                 copied += script.len();
                 scripts.push(script);
@@ -70,8 +79,19 @@ fn arguments(
     single: bool,
 ) -> Vec<String> {
     let (mut words, mut in_list, mut joining) = (Vec::<String>::new(), false, false);
-    for token in tokens.iter().take(256) {
+    let tokens = match tokens {
+        [Token::Name("args" | "cmd" | "path"), Token::Mark('='), value @ ..] => value,
+        // A call on one literal, such as `expanduser('~')` or `shlex.split('…')`, stands for it.
+        [Token::Name(_), Token::Mark('('), Token::Text(text), Token::Mark(')'), rest @ ..]
+            if !matches!(rest.first(), Some(Token::Mark('/' | '.' | '+'))) =>
+        {
+            return vec![text.clone()];
+        }
+        _ => tokens,
+    };
+    for (at, token) in tokens.iter().enumerate().take(256) {
         match (token, words.last_mut()) {
+            (Token::Mark('.'), _) if tokens.get(at + 1) == Some(&Token::Name("split")) => break,
             (Token::Mark('['), _) if !in_list => in_list = true,
             (Token::Mark(','), _) if in_list || !single => joining = false,
             (Token::Mark('+' | '.'), Some(_)) => joining = true,
@@ -111,6 +131,8 @@ fn tokens<'a>(source: &'a str, code: &Code) -> Vec<Token<'a>> {
         {
             tokens.push(Token::Backticks(blank_holes(body, false, '`')));
             length + 2
+        } else if let Some(length) = substitution(rest).filter(|_| code.backticks) {
+            length
         } else if first != '.' && in_name(first) {
             let length = rest.find(|c| !in_name(c)).unwrap_or(rest.len());
             tokens.push(Token::Name(&rest[..length]));
@@ -148,6 +170,13 @@ fn delimited(text: &str) -> Option<(&str, usize)> {
             .split_once(close)
             .map_or((&text[1..], text.len()), |(body, _)| (body, body.len() + 2)),
     )
+}
+
+/// The length of the `s/…/…/` that `text` starts with. Quotes and backticks in it are data.
+fn substitution(text: &str) -> Option<usize> {
+    let mark = text.strip_prefix('s')?.chars().next().filter(|mark| "/|#!".contains(*mark))?;
+    let mut marks = text.match_indices(mark).filter(|(at, _)| !text[..*at].ends_with('\\'));
+    Some(marks.nth(2)?.0 + 1)
 }
 
 /// Makes interpolated expressions unknown: `{x}` if `formatted`, `#{x}`, and `${x}` in backticks.

@@ -58,6 +58,8 @@ pub struct Command<'a> {
     pub accesses: &'a [Access<'a>],
     /// The text that it writes to a file, as far as that is known.
     pub added: &'a str,
+    /// Its standard input, as far as that is known.
+    pub stdin: &'a str,
     /// The command that runs this one.
     pub wrapper: Option<u32>,
     /// The commands whose output it runs as a script.

@@ -31,6 +31,8 @@ pub struct Description {
     pub leading: bool,
     /// Options are words with one dash (`-name`), so `-abc` is not `-a -b -c`.
     pub single_dash: bool,
+    /// Its first argument is a cluster of flags even without a dash, as in `tar czf`.
+    pub bundled: bool,
     /// `NAME-sub` means `NAME sub`.
     pub dashed: bool,
     /// A version may follow the name, as in `python3.12`.
@@ -60,6 +62,7 @@ pub struct Description {
     /// Environment variables that hold a command which it runs.
     pub variables: List<String>,
     /// For options that take `KEY=VALUE`: globs of the keys whose value is a command.
+    /// After `KEY=PROGRAM`, a value that does not start with `!` holds arguments for that program.
     pub settings: BTreeMap<String, List<String>>,
     /// What it runs acts on another machine or a container, so its paths are not local files.
     pub remote: bool,
@@ -100,13 +103,15 @@ pub struct Code {
 }
 
 /// What a program prints.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Prints {
     /// The path of a new temporary file.
     Temp,
     /// The working folder.
     Cwd,
+    /// The root of the checkout, when it is given this flag.
+    Root(String),
     /// Its operands, joined by spaces.
     Operands,
     /// Its first operand, filled in with the others.
@@ -127,8 +132,10 @@ pub struct Selector {
     pub operands: Option<Operands>,
     /// The values of these options.
     pub options: List<String>,
-    /// Only operands that start with this, such as `of=`, and without it.
+    /// Only arguments that start with this, such as `of=`, and without it.
     pub prefix: Option<String>,
+    /// The file is named by the argument's last part, as with a downloaded URL.
+    pub basename: bool,
     /// The path to assume when no argument names one.
     pub default: Option<String>,
     /// The last operand may be a folder that receives the others under their own names.
@@ -136,6 +143,8 @@ pub struct Selector {
     /// Only with one of these flags.
     #[serde(rename = "if")]
     pub when: List<String>,
+    /// Only with one of these as well.
+    pub and: List<String>,
     /// Not with any of these flags.
     pub unless: List<String>,
     /// Flags that make it recursive, or `true` if it always is.

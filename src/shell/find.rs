@@ -3,8 +3,30 @@
 use super::walk::Walker;
 use super::{Arg, Command, UNKNOWN};
 
+/// Stands for the name of something that holds no data, so that it matches no real file.
+const HOLLOW: &str = "(empty)";
+
+/// What one alternative of an expression asks of a path. Further tests only select less.
+#[derive(Default)]
+struct Choice {
+    name: Option<String>,
+    path: Option<String>,
+}
+
+impl Choice {
+    fn glob(self, depth: &str) -> String {
+        match (self.name, self.path) {
+            (Some(name), Some(path)) if path.ends_with("/**/*") => {
+                [&path[..path.len() - 1], &name].concat()
+            }
+            (None, Some(path)) => path,
+            (name, _) => [depth, name.as_deref().unwrap_or("*")].concat(),
+        }
+    }
+}
+
 impl<'a> Walker<'a, '_> {
-    /// One glob for each starting folder and name test. With no such test, all below the folder.
+    /// One glob for each starting folder and alternative.
     pub(super) fn found(&mut self, command: &Command<'a>) -> Vec<Arg<'a>> {
         let mut roots: Vec<Arg> = command
             .operands_from(0)
@@ -14,45 +36,7 @@ impl<'a> Walker<'a, '_> {
         if roots.is_empty() {
             roots.push(Arg::text("."));
         }
-        let shallow = command
-            .flags
-            .iter()
-            .any(|flag| flag.name == "-maxdepth" && flag.value.is_some_and(|n| n.value == "1"));
-        let depth = if shallow { "" } else { "**/" };
-        // Tests before `-prune` name what is left out.
-        let start =
-            command.flags.iter().rposition(|flag| flag.name == "-prune").map_or(0, |at| at + 2);
-        let (mut tails, mut negated_until, mut named, mut open) = (Vec::new(), 0, false, false);
-        for flag in command.flags.iter().skip(start) {
-            let at = flag.at as usize;
-            let before =
-                |back: usize| at.checked_sub(back).map_or("", |at| command.words[at].value);
-            if before(1) == "(" && matches!(before(2), "!" | "-not") && at > negated_until {
-                negated_until =
-                    at + command.words[at..].iter().take_while(|word| word.value != ")").count();
-            }
-            let negated = at < negated_until || matches!(before(1), "!" | "-not");
-            let pattern = flag.value.map_or("\0", |value| value.value);
-            match flag.name {
-                "-name" | "-iname" if !negated => tails.push(format!("{depth}{pattern}")),
-                "-path" | "-ipath" | "-wholename" if !negated => {
-                    let inner = pattern.trim_start_matches("./").trim_start_matches("*/");
-                    tails.push(format!("**/{}", inner.replace("/*", "/**/*")));
-                }
-                "-regex" | "-iregex" if !negated => tails.push(UNKNOWN.into()),
-                // An alternative with no name test of its own selects any name.
-                "-o" | "-or" if at >= negated_until => {
-                    open |= !std::mem::take(&mut named);
-                    continue;
-                }
-                _ => continue,
-            }
-            named = true;
-        }
-        if open || !named {
-            tails = vec![format!("{depth}*")];
-        }
-        let mut found = Vec::new();
+        let (tails, mut found) = (tails(command, roots[0].value), Vec::new());
         for (root, tail) in roots.iter().flat_map(|root| tails.iter().map(move |tail| (root, tail)))
         {
             if !self.spend(size_of::<Arg>()) {
@@ -63,4 +47,46 @@ impl<'a> Walker<'a, '_> {
         }
         found
     }
+}
+
+/// The globs below a starting folder. An alternative with no test on names selects all.
+fn tails(command: &Command, root: &str) -> Vec<String> {
+    let (flags, is_or) = (command.flags, |name| matches!(name, "-o" | "-or"));
+    let shallow = flags
+        .iter()
+        .any(|flag| flag.name == "-maxdepth" && flag.value.is_some_and(|n| n.value == "1"));
+    let depth = if shallow { "" } else { "**/" };
+    // Tests before `-prune -o` name what is left out.
+    let pruned = flags.windows(2).rposition(|two| two[0].name == "-prune" && is_or(two[1].name));
+    let (mut tails, mut choice, mut negated_until) = (Vec::new(), Choice::default(), 0);
+    let mut deleted = false;
+    for flag in &flags[pruned.map_or(0, |at| at + 2)..] {
+        let at = flag.at as usize;
+        let before = |back: usize| at.checked_sub(back).map_or("", |at| command.words[at].value);
+        if before(1) == "(" && matches!(before(2), "!" | "-not") && at > negated_until {
+            negated_until =
+                at + command.words[at..].iter().take_while(|word| word.value != ")").count();
+        }
+        // Tests after `-delete` have no say in what it deletes.
+        deleted = flag.name == "-delete" || deleted && !is_or(flag.name);
+        if deleted || at < negated_until || matches!(before(1), "!" | "-not") {
+            continue;
+        }
+        match (flag.name, flag.value.map_or("\0", |value| value.value)) {
+            ("-name" | "-iname", name) => _ = choice.name.get_or_insert_with(|| name.into()),
+            ("-path" | "-ipath" | "-wholename", path) => {
+                let inner = crate::base::path::below(path, root).unwrap_or(path);
+                let inner = inner.trim_start_matches("./").trim_start_matches("*/");
+                choice.path = Some(format!("**/{}", inner.replace("/*", "/**/*")));
+            }
+            ("-regex" | "-iregex", _) => _ = choice.name.get_or_insert(UNKNOWN.into()),
+            ("-empty", _) | ("-size", "0" | "0c") | ("-type" | "-xtype", "l") => {
+                choice.name = Some(HOLLOW.into());
+            }
+            (name, _) if is_or(name) => tails.push(std::mem::take(&mut choice).glob(depth)),
+            _ => {}
+        }
+    }
+    tails.push(choice.glob(depth));
+    tails
 }

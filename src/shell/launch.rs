@@ -2,15 +2,18 @@
 
 use super::argv::Shape;
 use super::ast::assignment_value;
-use super::describe::{Code, Feeds, Prints};
+use super::describe::Code;
 use super::expand::FIELD;
+use super::feed::batches;
 use super::walk::{Context, SILENT, Walker};
-use super::{Arg, Command, Description, Inside, Touch, code, word};
+use super::{Arg, Command, Description, Inside, Touch, UNKNOWN, code};
 use crate::base::{path, text};
 use bumpalo::collections::Vec as BumpVec;
 
 /// The names by which a program is told to read its standard input.
 const STDIN: [&str; 3] = ["-", "/dev/stdin", "/dev/fd/0"];
+/// How many commands back to look for the one that wrote a script.
+const LOOK_BACK: usize = 64;
 
 impl<'a> Walker<'a, '_> {
     /// Notes `command`, of which text, words and assignments are set. Gives what it prints.
@@ -55,7 +58,11 @@ impl<'a> Walker<'a, '_> {
             .accesses
             .iter()
             .any(|access| access.touch == Touch::Writes && !access.path.starts_with("/dev/"));
-        command.added = cx.stdin.filter(|_| writes).map_or("", |input| input.value);
+        command.stdin = cx.stdin.map_or("", |input| input.value);
+        command.added = if writes { command.stdin } else { "" };
+        if let Some(first) = command.words.first().filter(|first| first.may_vanish()) {
+            command.script_from = first.from;
+        }
         let index = self.reading.commands.len();
         self.reading.commands.push(command);
         let inner = Context { wrapper: Some(index as u32), ..cx.deeper() };
@@ -81,7 +88,7 @@ impl<'a> Walker<'a, '_> {
             }
             ([first, args @ ..], None) => {
                 match first.value.contains('/').then(|| self.file(&command, first)).flatten() {
-                    Some(script) if is_shell_script(script.value) => {
+                    Some(script) if is_shell_script(first.value, script.value) => {
                         self.subshell(|w| w.child_shell(script, args, &inner))
                     }
                     _ => Arg::UNKNOWN,
@@ -115,8 +122,10 @@ impl<'a> Walker<'a, '_> {
         }
         for words in &shape.execs {
             let found = if description.finds { self.found(command) } else { vec![Arg::UNKNOWN] };
-            let words = self.fill(words, "{}", &found, description.feeds.is_some());
-            self.run_words(command, words, cx);
+            for items in batches(&found, self.has_spare_work()) {
+                let words = self.fill(words, "{}", items, description.feeds.is_some());
+                self.run_words(command, words, cx);
+            }
         }
         if let Some(code) = description.code.as_ref().filter(|_| shape.execs.is_empty()) {
             self.run_code(command, code, own.first(), cx);
@@ -127,10 +136,22 @@ impl<'a> Walker<'a, '_> {
         let skip = description.wraps.or(description.joins).filter(|_| !scripted)?;
         let start = command.operands.get(shape.chain.len() - 1 + skip);
         let words = start.map_or(&[][..], |&at| &command.words[at as usize..]);
-        let words = match &description.feeds {
-            Some(feeds) if !words.is_empty() => self.feed(command, feeds, words, cx),
-            _ => words,
+        let Some(feeds) = description.feeds.as_ref().filter(|_| !words.is_empty()) else {
+            return self.run_wrapped(command, description, words, cx);
         };
+        for words in self.feed(command, feeds, words, description.joins.is_some(), cx) {
+            self.run_wrapped(command, description, words, cx);
+        }
+        Some(Arg::UNKNOWN)
+    }
+
+    fn run_wrapped(
+        &mut self,
+        command: &Command<'a>,
+        description: &Description,
+        words: &'a [Arg<'a>],
+        cx: &Context<'a>,
+    ) -> Option<Arg<'a>> {
         match (description.joins, words) {
             (None, []) => None,
             (None, _) => Some(self.run_words(command, words, cx)),
@@ -166,10 +187,14 @@ impl<'a> Walker<'a, '_> {
             };
             let Some((key, value)) = setting.value.split_once('=') else { continue };
             let key = key.to_ascii_lowercase();
-            if keys.iter().any(|glob| path::Wildcard::new(&glob.to_ascii_lowercase()).matches(&key))
-            {
-                self.child_shell(setting.with(value.trim_start_matches('!')), &[], cx);
-            }
+            let mut entries = keys.iter().map(|entry| entry.split_once('=').unwrap_or((entry, "")));
+            let named = |glob: &str| path::Wildcard::new(&glob.to_ascii_lowercase()).matches(&key);
+            let Some((_, program)) = entries.find(|(glob, _)| named(glob)) else { continue };
+            let script = match value.strip_prefix('!') {
+                None if !program.is_empty() => self.keep(&[program, value].join(" ")),
+                script => script.unwrap_or(value),
+            };
+            self.child_shell(setting.with(script), &[], cx);
         }
     }
 
@@ -224,9 +249,21 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// What this call has put in the file that `name` names.
-    fn file(&mut self, command: &Command<'a>, name: &Arg<'a>) -> Option<Arg<'a>> {
+    pub(super) fn file(&mut self, command: &Command<'a>, name: &Arg<'a>) -> Option<Arg<'a>> {
         let path = self.locate(command.cwd, name.value);
-        self.content(path)
+        let content = self.content(path);
+        let traced =
+            content.is_some_and(|text| text.value != Arg::UNKNOWN.value || text.from.1 > 0);
+        if traced || !self.has_spare_work() {
+            return content;
+        }
+        // The text is not known, but the command that wrote it may be.
+        let (path, commands) = (path::normalize(path), &self.reading.commands);
+        let writer = (commands.len().saturating_sub(LOOK_BACK)..commands.len()).find(|&at| {
+            let mut accesses = commands[at].accesses.iter().take(LOOK_BACK);
+            accesses.any(|file| file.touch == Touch::Writes && path::normalize(file.path) == path)
+        });
+        writer.map(|at| Arg { from: (at as u32, at as u32 + 1), ..Arg::UNKNOWN }).or(content)
     }
 
     fn child_shell(
@@ -251,7 +288,10 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn note_origin(&mut self, script: Arg<'a>, cx: &Context<'a>) {
-        if let Some(runner) = cx.wrapper.filter(|_| script.known().is_none()) {
+        // An unknown part further into a statement is data for that statement.
+        let mut statements = script.value.split(['\n', ';', '&', '|']);
+        let runs_unknown = statements.any(|text| text.trim_start().starts_with(UNKNOWN));
+        if let Some(runner) = cx.wrapper.filter(|_| runs_unknown) {
             self.reading.commands[runner as usize].script_from = script.from;
         }
     }
@@ -283,126 +323,13 @@ impl<'a> Walker<'a, '_> {
             }
         }
     }
-
-    /// The words of the command that `xargs` or `parallel` runs, with its input put in.
-    fn feed(
-        &mut self,
-        command: &Command<'a>,
-        feeds: &Feeds,
-        words: &'a [Arg<'a>],
-        cx: &Context<'a>,
-    ) -> &'a [Arg<'a>] {
-        let listed = words.iter().position(|word| Some(word.value) == feeds.list.as_deref());
-        let (words, items) = match (listed, cx.stdin) {
-            (Some(at), _) => (&words[..at], words[at + 1..].to_vec()),
-            (None, Some(input)) if self.spend(input.value.len() * 8) => (
-                words,
-                input
-                    .value
-                    .split_whitespace()
-                    .map(|item| Arg { raw: "", ..input.with(item) })
-                    .collect(),
-            ),
-            _ => (words, vec![Arg::UNKNOWN]),
-        };
-        let marker = command
-            .values(&feeds.replace)
-            .last()
-            .map(|marker| marker.value)
-            .filter(|marker| !marker.is_empty());
-        self.fill(words, marker.unwrap_or("{}"), &items, marker.is_none())
-    }
-
-    /// Puts `items` in place of `marker`. Where no word holds it and `append` is set, they go last.
-    fn fill(
-        &mut self,
-        words: &'a [Arg<'a>],
-        marker: &str,
-        items: &[Arg<'a>],
-        append: bool,
-    ) -> &'a [Arg<'a>] {
-        let mut filled = BumpVec::new_in(self.bump);
-        let mut used = false;
-        for word in words {
-            used |= word.value.contains(marker);
-            if word.value == marker && self.spend(size_of_val(items)) {
-                filled.extend(items.iter().map(|item| Arg {
-                    raw: word.raw,
-                    exact: false,
-                    ..*item
-                }));
-            } else if word.value.contains(marker) {
-                // Inside a longer word, one value must stand for all of them.
-                let item = if let [only] = items { *only } else { Arg::UNKNOWN };
-                if self.spend(word.value.matches(marker).count() * item.value.len()) {
-                    let value = self.keep(&word.value.replace(marker, item.value));
-                    filled.push(Arg { glob: item.glob, ..word.with(value) });
-                }
-            } else {
-                filled.push(*word);
-            }
-        }
-        if append && !used {
-            filled.extend(items.iter().map(|item| Arg { raw: "", exact: false, ..*item }));
-        }
-        self.spend(size_of_val(&filled[..]));
-        filled.into_bump_slice()
-    }
-
-    fn printed(
-        &mut self,
-        command: &Command<'a>,
-        description: &Description,
-        own: &[Arg<'a>],
-        cx: &Context<'a>,
-    ) -> Arg<'a> {
-        let stdin = cx.stdin.unwrap_or(Arg::UNKNOWN);
-        match (description.prints, own) {
-            _ if !cx.captured => Arg::UNKNOWN,
-            _ if description.finds => {
-                let found = self.found(command);
-                self.join(&found, '\n')
-            }
-            (Some(Prints::Temp), _) => {
-                Arg::text(self.keep(&path::join(self.variable("TMPDIR").value, "tmp.XXXXXXXXXX")))
-            }
-            (Some(Prints::Cwd), _) => Arg::text(command.cwd),
-            (Some(Prints::Operands), _) => {
-                let line = self.join(own, ' ');
-                if command.flags.iter().any(|flag| flag.name == "-e") {
-                    line.with(self.keep(&word::unescape(line.value)))
-                } else {
-                    line
-                }
-            }
-            (Some(Prints::Format), [format, values @ ..]) => {
-                let pieces = word::unescape(&format.value.replace("\\0", "\\n"));
-                let lines = values
-                    .chunks(pieces.matches("%s").count().max(1))
-                    .chain(values.is_empty().then_some(values));
-                let mut text = String::new();
-                for line in lines.take_while(|_| self.spend(pieces.len())) {
-                    let mut line = line.iter().map(|value| value.value);
-                    pieces
-                        .split("%s")
-                        .for_each(|piece| text.extend([piece, line.next().unwrap_or("")]));
-                }
-                self.join(own, ' ').with(self.keep(&text))
-            }
-            (Some(Prints::Paths), [_, ..]) if own.iter().all(|path| path.glob) => {
-                self.join(own, '\n')
-            }
-            (Some(Prints::Stdin), []) => stdin,
-            (Some(Prints::Stdin), [file]) => self.file(command, file).unwrap_or(Arg::UNKNOWN),
-            // A filter passes on some of what a glob stands for, or of a known text.
-            (Some(Prints::Lines), _) if command.accesses.is_empty() => stdin,
-            _ => Arg::UNKNOWN,
-        }
-    }
 }
 
 /// Whether a file that is run by its path is run by a shell.
-fn is_shell_script(text: &str) -> bool {
+fn is_shell_script(name: &str, text: &str) -> bool {
+    if text == Arg::UNKNOWN.value {
+        return name.ends_with("sh");
+    }
     let first = text.lines().next().unwrap_or("");
     !first.starts_with("#!") || first.split([' ', '/']).any(|word| word.ends_with("sh"))
 }

@@ -12,9 +12,11 @@ mod code;
 mod command;
 mod describe;
 mod expand;
+mod feed;
 mod find;
 mod launch;
 mod parse;
+mod print;
 mod redirect;
 mod scope;
 mod walk;
@@ -51,6 +53,8 @@ pub struct Start<'a> {
     pub cwd: &'a str,
     pub home: &'a str,
     pub temp: &'a str,
+    /// The root of the checkout that holds `cwd`.
+    pub root: &'a str,
 }
 
 /// Finds every simple command in `text`. Past a limit, it gives those found so far.

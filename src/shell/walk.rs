@@ -71,6 +71,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         for (name, value) in [("PWD", start.cwd), ("HOME", start.home), ("TMPDIR", start.temp)] {
             scope.set(name, Arg::text(value), true);
         }
+        scope.set(super::print::ROOT, Arg::text(start.root), true);
         let (written, functions, reading) = Default::default();
         let (defined, running) = Default::default();
         Walker {

@@ -26,6 +26,8 @@ pub struct Matcher {
     pub options: Option<BTreeMap<String, List<String>>>,
     /// An operand matches a glob; `!glob` takes some out again. They become `{{args}}`.
     pub args: Words,
+    /// A regex on each argument, as the program receives it, and on its standard input.
+    pub input: Words,
     /// A variable that is set for this command, as in `A=1 make`, matches a glob.
     pub assigns: Option<BTreeMap<String, List<String>>>,
     /// This cannot be known before the shell runs.
@@ -132,9 +134,10 @@ pub struct FieldTest {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PathTest {
-    /// Gitignore-style globs. `~/` starts at home and `//` at the root of the file system.
+    /// Gitignore-style globs. `~/` starts at home, `//` at the root of the file system, and
+    /// `$NAME/` at the folder that an environment variable names.
     pub glob: Words,
-    /// It lies inside this place. Where places nest, the nearest counts.
+    /// It is this place or lies inside it. Where places nest, the nearest counts.
     pub within: Option<List<Zone>>,
     /// It is this place, all of its content, or a folder above it.
     pub covers: Option<List<Zone>>,
@@ -154,7 +157,7 @@ pub struct PathTest {
     pub unsaved: Option<bool>,
     /// It is a file of at least this many lines.
     pub lines: Option<u64>,
-    /// It passes none of these.
+    /// It passes none of these. Here a `glob` must name the path itself, not just a file in it.
     pub not: Option<List<PathTest>>,
 }
 
@@ -168,6 +171,8 @@ pub enum Zone {
     Temp,
     /// The user's home folder.
     Home,
+    /// Everywhere else.
+    System,
 }
 
 /// Facts from git. Outside a repository, only `tracked: false` and the like hold.

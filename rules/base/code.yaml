@@ -1,0 +1,62 @@
+# Interpreters, and the functions with which their inline code starts commands or changes files.
+programs:
+  python, pypy:
+    aliases: py
+    versioned: true
+    exec: -m
+    options: [-W, -X]
+    inert: [-V, --version]
+    code:
+      options: -c
+      comment: "#"
+      calls:
+        {system: "", popen: "", Popen: "", run: "", call: "", check_call: "", check_output: "",
+         getoutput: "", getstatusoutput: "", create_subprocess_shell: "", pty.spawn: "",
+         create_subprocess_exec: "", rmtree: rm -r --, os.remove: rm --, os.unlink: rm --}
+  node, tsx, ts-node:
+    options: [-r, --require, --import, --loader, --env-file]
+    code:
+      options: [-e, --eval, -p, --print, -pe]
+      comment: //
+      calls:
+        {exec: "", execSync: "", execFile: "", execFileSync: "", spawn: "", spawnSync: "",
+         execa: "", execaSync: "", execaCommand: "", rm: rm -r --, rmSync: rm -r --,
+         rmdirSync: rm -r --, unlinkSync: rm --}
+  ruby:
+    versioned: true
+    options: [-r, -I, -E, -F]
+    chdir: -C
+    exec: -S
+    inert: [-c, --version]
+    writes: {operands: all, if: -i}
+    code:
+      options: -e
+      comment: "#"
+      backticks: true
+      calls:
+        {system: "", exec: "", spawn: "", popen: "", popen3: "", capture2: "", capture2e: "",
+         capture3: "", rm_rf: rm -r --, rm_r: rm -r --, remove_dir: rm -r --, File.delete: rm --}
+  perl:
+    versioned: true
+    options: [-M, -m, -I]
+    inert: [-c, --version]
+    reads: {operands: all}
+    writes: {operands: all, if: -i}
+    code:
+      options: [-e, -E]
+      comment: "#"
+      backticks: true
+      calls: {system: "", exec: "", rmtree: rm -r --, remove_tree: rm -r --, unlink: rm --}
+  php:
+    versioned: true
+    options: [-d, -c, -S, -t]
+    inert: [-l, --version]
+    code:
+      options: -r
+      comment: //
+      backticks: true
+      calls: {system: "", exec: "", shell_exec: "", passthru: "", popen: "", unlink: rm --}
+  lua, luajit:
+    versioned: true
+    options: -l
+    code: {options: -e, comment: "--", calls: {os.execute: "", io.popen: "", os.remove: rm --}}
