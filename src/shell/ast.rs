@@ -8,8 +8,12 @@ pub enum Node<'a> {
     Simple(&'a Simple<'a>),
     /// One after another, in the same shell.
     List(&'a [Node<'a>]),
+    /// A compound command that runs in the same shell, one level deeper.
+    Group(&'a Node<'a>),
     Pipeline(&'a [Node<'a>]),
     Subshell(&'a Node<'a>),
+    /// The script between backticks, where quotes do not protect all text.
+    Backticks(&'a Node<'a>),
     Background(&'a Node<'a>),
     /// A branch that may not run.
     Maybe(&'a Node<'a>),
@@ -37,7 +41,17 @@ pub struct For<'a> {
 pub struct Function<'a> {
     pub name: &'a str,
     pub body: Node<'a>,
-    pub called: Cell<bool>,
+    pub walked: Cell<Walked>,
+}
+
+/// How a function's body has been gone through so far.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Walked {
+    Never,
+    /// With the arguments of its calls.
+    Called,
+    /// With unknown arguments, which stand for those of every further call.
+    Blindly,
 }
 
 pub struct Redirected<'a> {
@@ -110,8 +124,12 @@ pub fn name_length(text: &str) -> usize {
 pub fn assignment_value(text: &str) -> Option<usize> {
     let mut end = name_length(text);
     if end > 0 && text[end..].starts_with('[') {
-        end +=
-            text[end..].bytes().take(256).take_while(|b| *b != b'\n').position(|b| b == b']')? + 1;
+        let mut open = 0;
+        let closes = |byte| {
+            open += i32::from(byte == b'[') - i32::from(byte == b']');
+            open == 0
+        };
+        end += text[end..].bytes().take(256).take_while(|b| *b != b'\n').position(closes)? + 1;
     }
     let operator = ["=", "+="].into_iter().find(|operator| text[end..].starts_with(operator))?;
     (end > 0).then_some(end + operator.len())

@@ -68,7 +68,7 @@ pub struct Command<'a> {
     pub(super) inside: u8,
     /// Whether a description says which of its options take a value.
     pub described: bool,
-    /// Whether it stands in a quoted string or heredoc of an outer command.
+    /// Whether it stands in a quoted string, backticks or a heredoc of an outer command.
     pub quoted: bool,
 }
 

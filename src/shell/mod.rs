@@ -10,15 +10,20 @@ mod ast;
 mod builtin;
 mod code;
 mod command;
+mod cursor;
 mod describe;
 mod expand;
 mod feed;
 mod find;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod launch;
 mod parse;
 mod print;
 mod redirect;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod word;
 

@@ -3,122 +3,19 @@
 //! A syntax error never ends the parse: the parser notes it, steps over the offending token and
 //! goes on, so every command that can be recognised is found.
 
-use super::ast::{For, Function, Node, Redirected, Simple, Word, assignment_value, name_length};
-use super::redirect::PendingHeredoc;
-use super::{Limit, MAX_NESTING};
-use bumpalo::Bump;
+use super::ast::{For, Function, Node, Redirected, Simple, Walked, Word, name_length};
+use super::cursor::Parser;
 use bumpalo::collections::Vec as BumpVec;
 use std::cell::Cell;
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
+/// Ends `${ list; }`, where no blank need follow the brace.
+pub const BRACE: &str = "$}";
 const OPENERS: [&str; 9] = ["{", "if", "while", "until", "for", "select", "case", "[[", "function"];
 
-pub struct Parser<'a> {
-    pub(super) bump: &'a Bump,
-    pub(super) source: &'a str,
-    pub(super) at: usize,
-    pub(super) depth: usize,
-    /// How many parentheses are open, so that `)` ends whatever is inside them.
-    pub(super) parentheses: usize,
-    pub(super) heredocs: Vec<PendingHeredoc<'a>>,
-    /// Bytes left for looking ahead, which keeps the parse linear.
-    pub(super) lookahead: usize,
-    pub invalid: bool,
-    pub limit: Option<Limit>,
-}
-
 impl<'a> Parser<'a> {
-    pub fn new(bump: &'a Bump, source: &'a str, depth: usize) -> Self {
-        let (heredocs, lookahead) = (Vec::new(), source.len() * 4 + (64 << 10));
-        Parser {
-            bump,
-            source,
-            at: 0,
-            depth,
-            parentheses: 0,
-            heredocs,
-            lookahead,
-            invalid: false,
-            limit: None,
-        }
-    }
-
     pub fn script(&mut self) -> Node<'a> {
         self.list(&[])
-    }
-
-    pub(super) fn rest(&self) -> &'a str {
-        &self.source[self.at..]
-    }
-
-    pub(super) fn peek(&self) -> Option<u8> {
-        self.source.as_bytes().get(self.at).copied()
-    }
-
-    pub(super) fn eat(&mut self, token: &str) -> bool {
-        let found = self.source.as_bytes()[self.at..].starts_with(token.as_bytes());
-        self.at += if found { token.len() } else { 0 };
-        found
-    }
-
-    pub(super) fn expect(&mut self, token: &str) {
-        self.invalid |= !self.eat(token);
-    }
-
-    pub(super) fn give_up(&mut self, limit: Limit) {
-        self.limit.get_or_insert(limit);
-        self.at = self.source.len();
-    }
-
-    /// Runs `inner` one level deeper. Every recursion of the parser passes through here.
-    pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
-            self.give_up(Limit::Nesting);
-        }
-        let result = inner(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// Parses other text, such as a heredoc's body, as part of this script.
-    pub(super) fn within<T>(&mut self, text: &'a str, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let mut inner = Parser::new(self.bump, text, self.depth);
-        let result = parse(&mut inner);
-        self.limit = self.limit.or(inner.limit);
-        result
-    }
-
-    /// Skips spaces, line continuations and a comment.
-    pub(super) fn blanks(&mut self) {
-        loop {
-            match self.peek() {
-                Some(b' ' | b'\t') => self.at += 1,
-                Some(b'\\') if self.eat("\\\n") => {}
-                Some(b'#') => self.at += self.rest().find('\n').unwrap_or(self.rest().len()),
-                _ => return,
-            }
-        }
-    }
-
-    pub(super) fn newlines(&mut self) {
-        self.blanks();
-        while self.eat("\n") {
-            self.heredoc_bodies();
-            self.blanks();
-        }
-    }
-
-    /// The next word, if it is short enough to be a reserved one.
-    fn keyword(&self) -> &'a str {
-        let rest = self.rest();
-        let end = rest.bytes().take(9).position(|b| b" \t\n;&|()<>".contains(&b));
-        rest.get(..end.unwrap_or(rest.len().min(9))).unwrap_or("")
-    }
-
-    fn eat_keyword(&mut self, word: &str) -> bool {
-        self.blanks();
-        self.keyword() == word && self.eat(word)
     }
 
     fn node(&self, node: Node<'a>) -> &'a Node<'a> {
@@ -134,29 +31,39 @@ impl<'a> Parser<'a> {
         let mut nodes = BumpVec::new_in(self.bump);
         loop {
             self.newlines();
-            let (rest, keyword, start) = (self.rest(), self.keyword(), self.at);
-            let ends_arm =
-                ends.contains(&"esac") && (rest.starts_with(";;") || rest.starts_with(";&"));
-            let ends_group = self.parentheses > 0 && rest.starts_with(')');
-            if rest.is_empty() || ends_arm || ends_group || ends.contains(&keyword) {
+            let start = self.at;
+            let ends_here = match self.peek() {
+                None => true,
+                Some(b';') => ends.contains(&"esac") && self.at_arm_end(),
+                Some(b')') => self.parentheses > 0,
+                Some(b'}') if ends == [BRACE] => true,
+                _ => ends != [BRACE] && self.keyword(ends).is_some(),
+            };
+            if ends_here {
                 return Self::sequence(nodes);
             }
             let node = self.and_or();
             self.blanks();
             if self.at == start {
                 self.invalid = true;
-                self.at += keyword.len().max(1);
+                if !self.keyword(&CLOSERS).is_some_and(|stray| self.eat(stray)) {
+                    self.at += 1;
+                }
             } else if self.eat("&") {
                 nodes.push(Node::Background(self.node(node)));
             } else {
                 nodes.push(node);
-                let ended = match self.rest().as_bytes() {
-                    [b';', b';' | b'&', ..] | [] | [b'\n' | b')', ..] => true,
-                    _ => self.eat(";") || CLOSERS.contains(&self.keyword()),
-                };
+                let ended = matches!(self.peek(), None | Some(b'\n' | b')'))
+                    || self.at_arm_end()
+                    || self.eat(";")
+                    || self.keyword(&CLOSERS).is_some();
                 self.invalid |= !ended;
             }
         }
+    }
+
+    fn at_arm_end(&self) -> bool {
+        self.sees(";;") || self.sees(";&")
     }
 
     /// A list that may not be empty, and the word that ends it.
@@ -192,8 +99,13 @@ impl<'a> Parser<'a> {
 
     fn pipeline(&mut self) -> Node<'a> {
         let start = self.at;
-        while self.eat_keyword("!") || self.eat_keyword("time") {
-            while self.eat_keyword("-p") || self.eat_keyword("--") {}
+        while let Some(prefix) = self.keyword(&["!", "time"]) {
+            self.eat(prefix);
+            if prefix == "time" {
+                self.eat_keyword("-p");
+                self.eat_keyword("--");
+            }
+            self.blanks();
         }
         if self.at > start && matches!(self.peek(), None | Some(b'\n' | b';')) {
             return Node::Words(&[]);
@@ -202,7 +114,7 @@ impl<'a> Parser<'a> {
         let mut stages = BumpVec::new_in(self.bump);
         loop {
             self.blanks();
-            if self.rest().starts_with("||") || !(self.eat("|&") || self.eat("|")) {
+            if self.sees("||") || !(self.eat("|&") || self.eat("|")) {
                 return if stages.is_empty() {
                     first
                 } else {
@@ -213,12 +125,13 @@ impl<'a> Parser<'a> {
                 stages.push(first);
             }
             self.newlines();
+            self.invalid |= self.eat_keyword("!");
             stages.push(self.command());
         }
     }
 
     fn at_compound(&self) -> bool {
-        self.peek() == Some(b'(') || OPENERS.contains(&self.keyword())
+        self.peek() == Some(b'(') || self.keyword(&OPENERS).is_some()
     }
 
     fn command(&mut self) -> Node<'a> {
@@ -233,7 +146,7 @@ impl<'a> Parser<'a> {
             let body = self.nested(Self::command);
             return Node::Background(self.node(body));
         }
-        if CLOSERS.contains(&self.keyword()) {
+        if self.keyword(&CLOSERS).is_some() {
             self.invalid = true;
             return Node::Words(&[]);
         }
@@ -261,25 +174,31 @@ impl<'a> Parser<'a> {
             self.invalid |= matches!(body, Node::List([]));
             return Node::Subshell(body);
         }
-        let keyword = self.keyword();
-        self.at += keyword.len();
-        match keyword {
-            "{" => self.block("}"),
+        let keyword = self.keyword(&OPENERS).unwrap_or("");
+        self.eat(keyword);
+        let body = match keyword {
+            "{" => {
+                let body = self.block("}");
+                // zsh runs a second group after this word.
+                self.invalid |= self.eat_keyword("always");
+                body
+            }
             "if" => self.conditional(),
+            "case" => self.case(),
             "while" | "until" => {
                 let parts = self.bump.alloc([self.block("do"), self.block("done")]);
-                Node::Loop(self.node(Node::List(parts)))
+                return Node::Loop(self.node(Node::List(parts)));
             }
-            "for" | "select" => self.for_loop(),
-            "case" => self.case(),
-            "[[" => self.test(),
+            "for" | "select" => return self.for_loop(),
+            "[[" => return self.test(),
             _ => {
                 self.blanks();
                 let name = self.word().unwrap_or_default();
                 self.empty_parentheses();
-                self.function(name.raw)
+                return self.function(name.raw);
             }
-        }
+        };
+        Node::Group(self.node(body))
     }
 
     /// The list after an opening parenthesis, and the closing one.
@@ -292,8 +211,9 @@ impl<'a> Parser<'a> {
     }
 
     fn arithmetic_command(&mut self) -> Option<Node<'a>> {
+        let start = self.at;
         let parts = self.bump.alloc([self.arithmetic()?]);
-        Some(Node::Words(self.bump.alloc([Word { raw: "", parts }])))
+        Some(Node::Words(self.bump.alloc([Word { raw: &self.source[start..self.at], parts }])))
     }
 
     fn conditional(&mut self) -> Node<'a> {
@@ -322,7 +242,7 @@ impl<'a> Parser<'a> {
         let body = if self.eat_keyword("do") {
             self.block("done")
         } else {
-            self.invalid |= self.keyword() != "{";
+            self.invalid |= self.keyword(&["{"]).is_none();
             self.command()
         };
         match header {
@@ -348,22 +268,25 @@ impl<'a> Parser<'a> {
         let subject = self.bump.alloc([self.word().unwrap_or_default()]);
         let mut nodes = bumpalo::vec![in self.bump; Node::Words(subject)];
         self.newlines();
-        self.expect("in");
+        self.invalid |= !self.eat_keyword("in");
         loop {
             self.newlines();
             if self.eat_keyword("esac") {
                 break;
             }
+            let mark = self.mark();
             self.eat("(");
-            nodes.push(Node::Words(self.words(|parser| {
+            let patterns = self.words(|parser| {
                 parser.blanks();
                 parser.eat("|");
                 parser.blanks();
-            })));
+            });
             if !self.eat(")") {
-                self.invalid = true;
+                self.rewind(mark);
                 break;
             }
+            self.invalid |= patterns.is_empty();
+            nodes.push(Node::Words(patterns));
             let arm = self.list(&["esac"]);
             nodes.push(Node::Maybe(self.node(arm)));
             let _ = self.eat(";;&") || self.eat(";;") || self.eat(";&");
@@ -372,7 +295,7 @@ impl<'a> Parser<'a> {
     }
 
     fn test(&mut self) -> Node<'a> {
-        let mut words = BumpVec::<Word>::new_in(self.bump);
+        let (mark, mut words) = (self.mark(), BumpVec::<Word>::new_in(self.bump));
         loop {
             self.newlines();
             if self.eat_keyword("]]") {
@@ -382,7 +305,9 @@ impl<'a> Parser<'a> {
             match if regex { self.regex_word() } else { self.word() } {
                 Some(word) => words.push(word),
                 None if matches!(self.peek(), None | Some(b';')) => {
-                    self.invalid = true;
+                    if self.rewind(mark) {
+                        return Node::Words(self.words(Self::blanks));
+                    }
                     break;
                 }
                 None => self.at += 1,
@@ -393,16 +318,20 @@ impl<'a> Parser<'a> {
 
     fn empty_parentheses(&mut self) -> bool {
         self.blanks();
-        let inside = self.rest().strip_prefix('(').map(|rest| rest.trim_start_matches([' ', '\t']));
-        let after = inside.and_then(|rest| rest.strip_prefix(')'));
-        after.map(|after| self.at = self.source.len() - after.len()).is_some()
+        let start = self.at;
+        let found = self.eat("(") && {
+            self.blanks();
+            self.eat(")")
+        };
+        self.at = if found { self.at } else { start };
+        found
     }
 
     fn function(&mut self, name: &'a str) -> Node<'a> {
         self.newlines();
         self.invalid |= !self.at_compound();
         let body = self.nested(Self::command);
-        Node::Function(self.bump.alloc(Function { name, body, called: Cell::new(false) }))
+        Node::Function(self.bump.alloc(Function { name, body, walked: Cell::new(Walked::Never) }))
     }
 
     fn simple(&mut self) -> Node<'a> {
@@ -413,8 +342,10 @@ impl<'a> Parser<'a> {
         loop {
             if let Some(redirect) = self.redirect() {
                 redirects.push(redirect);
-            } else if words.is_empty() && assignment_value(self.rest()).is_some() {
-                assignments.push(self.assignment());
+            } else if words.is_empty()
+                && let Some((word, assigns)) = self.leading_word()
+            {
+                if assigns { &mut assignments } else { &mut words }.push(word);
             } else if let Some(word) = self.word() {
                 words.push(word);
             } else {
@@ -422,7 +353,11 @@ impl<'a> Parser<'a> {
             }
             end = self.at;
         }
-        if words.len() == 1 && assignments.is_empty() && self.empty_parentheses() {
+        if words.len() == 1
+            && assignments.is_empty()
+            && redirects.is_empty()
+            && self.empty_parentheses()
+        {
             return self.function(words[0].raw);
         }
         if end == start {

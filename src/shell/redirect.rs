@@ -1,7 +1,7 @@
 //! The grammar of redirects and heredocs.
 
 use super::ast::{Part, Redirect, RedirectKind, Word, name_length};
-use super::parse::Parser;
+use super::cursor::Parser;
 use std::cell::Cell;
 
 const OPERATORS: [(&str, RedirectKind); 12] = [
@@ -38,14 +38,15 @@ impl<'a> Parser<'a> {
                 .filter(|&n| n > 2 && rest.get(n - 1..n) == Some("}"))?,
             _ => return None,
         };
-        let (descriptor, after) = rest.split_at(descriptor);
-        let &(operator, kind) =
-            OPERATORS.iter().find(|(operator, _)| after.starts_with(operator))?;
-        let process = operator.len() == 1 && after[1..].starts_with('(');
-        if process || !descriptor.is_empty() && operator.starts_with('&') {
+        let (descriptor, start) = (&rest[..descriptor], self.at);
+        self.at += descriptor.len();
+        self.continuations();
+        let other = self.sees("<(") || self.sees(">(") || !descriptor.is_empty() && self.sees("&");
+        let Some(&(operator, kind)) = OPERATORS.iter().find(|(token, _)| !other && self.eat(token))
+        else {
+            self.at = start;
             return None;
-        }
-        self.at += descriptor.len() + operator.len();
+        };
         self.blanks();
         let word = self.word();
         self.invalid |= word.is_none();
@@ -56,7 +57,8 @@ impl<'a> Parser<'a> {
             self.heredocs.push(PendingHeredoc { target, delimiter, strip_tabs: operator == "<<-" });
         }
         let usual = if operator.starts_with('<') { "0" } else { "1" };
-        Some(Redirect { kind, standard: descriptor.is_empty() || descriptor == usual, target })
+        let standard = operator != "<>" && (descriptor.is_empty() || descriptor == usual);
+        Some(Redirect { kind, standard, target })
     }
 
     /// Reads the bodies of the heredocs that the line just ended has opened.
@@ -87,25 +89,32 @@ impl<'a> Parser<'a> {
     }
 
     fn heredoc_body(&mut self, end: &str, strip_tabs: bool, quoted: bool) -> &'a str {
-        let (start, mut continued) = (self.at, false);
-        for line in self.rest().split_inclusive('\n') {
-            let text = line.strip_suffix('\n').unwrap_or(line);
+        let start = self.at;
+        while self.at < self.source.len() {
+            let (body, rest) = (&self.source[start..self.at], self.rest());
+            let line = &rest[..line_length(rest, quoted)];
+            self.at += rest.len().min(line.len() + 1);
+            let joined = line.contains('\n').then(|| line.replace("\\\n", ""));
+            let text = joined.as_deref().unwrap_or(line);
             let text = if strip_tabs { text.trim_start_matches('\t') } else { text };
-            let body = &self.source[start..self.at];
-            self.at += line.len();
-            match text.strip_prefix(end).filter(|_| !continued) {
+            match text.strip_prefix(end) {
                 Some("") => return body,
-                // Bash lets the parenthesis of a substitution follow the delimiter.
-                Some(after) if self.parentheses > 0 && after.starts_with(')') => {
-                    self.at -= after.len() + usize::from(line.ends_with('\n'));
+                // Bash lets the parenthesis that ends a substitution stand on the delimiter's line.
+                Some(after) if self.in_substitution && joined.is_none() && after.contains(')') => {
+                    self.at = start + body.len() + line.len() - after.len();
                     return body;
                 }
-                _ => {
-                    continued =
-                        !quoted && text.bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1
-                }
+                _ => {}
             }
         }
         &self.source[start..]
     }
+}
+
+/// The length of a heredoc's first line. Unless it is quoted, a backslash continues the line.
+fn line_length(text: &str, quoted: bool) -> usize {
+    let escaped = |at: usize| text[..at].bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1;
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .find(|at| quoted || !escaped(*at))
+        .unwrap_or(text.len())
 }

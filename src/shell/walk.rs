@@ -1,9 +1,9 @@
 //! Goes through a parsed script in the order of the shell, keeping track of its state.
 
-use super::ast::{For, Function, Node, Redirect, RedirectKind, Simple, Word, name_length};
+use super::ast::{For, Function, Node, Redirect, RedirectKind, Simple, Walked, Word, name_length};
 use super::command::Stage;
+use super::cursor::Parser;
 use super::expand::FIELD;
-use super::parse::Parser;
 use super::scope::Scope;
 use super::{Access, Arg, Command, Inside, Limit, Programs, Reading, Start, Touch, UNKNOWN};
 use super::{MAX_COMMANDS, MAX_NESTING, MAX_WORK};
@@ -27,7 +27,9 @@ pub struct Walker<'a, 'p> {
     defined: Vec<(&'a Function<'a>, Context<'a>)>,
     running: Vec<&'a str>,
     work: usize,
+    /// The part of `work` that went into second and later passes, and whether this is one.
     repeated: usize,
+    repeating: bool,
 }
 
 /// What a piece of script inherits from the code around it.
@@ -85,6 +87,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             running,
             work: 0,
             repeated: 0,
+            repeating: false,
         }
     }
 
@@ -94,7 +97,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         self.walk(&script, &Context::default());
         // A function that this call only defines may be run by the next one.
         while let Some((function, cx)) = self.defined.pop() {
-            if !function.called.get() {
+            if function.walked.get() == Walked::Never {
                 self.subshell(|walker| walker.call(function, &[Arg::UNKNOWN], &cx));
             }
         }
@@ -108,6 +111,7 @@ impl<'a, 'p> Walker<'a, 'p> {
     /// Accounts for `bytes` of expansion. False once the limit is passed.
     pub(super) fn spend(&mut self, bytes: usize) -> bool {
         self.work += bytes;
+        self.repeated += if self.repeating { bytes } else { 0 };
         if self.work > MAX_WORK {
             self.reading.limit.get_or_insert(Limit::Work);
         }
@@ -115,7 +119,17 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     pub(super) fn has_spare_work(&self) -> bool {
-        self.work + self.repeated < SPARE_WORK
+        self.work < SPARE_WORK
+    }
+
+    /// Walks a body that may have been walked `before`. Only then does it use up spare work,
+    /// so a loop or function is followed however much text comes before it.
+    fn pass(&mut self, body: &Node<'a>, before: bool, cx: &Context<'a>) -> Arg<'a> {
+        let outer = self.repeating;
+        self.repeating |= before;
+        let output = self.walk(body, cx);
+        self.repeating = outer;
+        output
     }
 
     /// Copies text into the arena, and accounts for it.
@@ -169,7 +183,7 @@ impl<'a, 'p> Walker<'a, 'p> {
 
     /// Notes the commands of `node`, and gives what it prints if that is captured.
     fn walk(&mut self, node: &Node<'a>, cx: &Context<'a>) -> Arg<'a> {
-        self.repeated += 8;
+        self.spend(8);
         if !self.may_enter(cx) {
             return Arg::UNKNOWN;
         }
@@ -181,8 +195,10 @@ impl<'a, 'p> Walker<'a, 'p> {
                     outputs.filter(|output| cx.captured && !output.value.is_empty()).collect();
                 self.join(&outputs, '\n')
             }
+            Node::Group(body) => self.walk(body, &cx.deeper()),
             Node::Pipeline(stages) => self.pipeline(stages, cx),
             Node::Subshell(body) => self.subshell(|walker| walker.walk(body, &cx.deeper())),
+            Node::Backticks(body) => self.walk(body, &Context { quoted: true, ..*cx }),
             Node::Background(body) => {
                 let cx = Context { depth: cx.depth, ..cx.within(Inside::Background) };
                 self.subshell(|walker| walker.walk(body, &cx))
@@ -196,6 +212,7 @@ impl<'a, 'p> Walker<'a, 'p> {
                 SILENT
             }
             Node::Redirected(group) => {
+                self.spend(group.text.len());
                 let (mut inner, before) = (*cx, self.reading.commands.len());
                 let streams = self.redirect(group.redirects, &mut inner);
                 let output = self.walk(&group.body, &inner);
@@ -205,16 +222,28 @@ impl<'a, 'p> Walker<'a, 'p> {
                 self.deliver(output, &streams)
             }
             Node::Words(words) => {
-                self.expand(words, cx);
+                self.expand_list(words, cx);
                 SILENT
             }
         }
     }
 
+    /// Expands words that belong to no simple command.
+    fn expand_list(&mut self, words: &[Word<'a>], cx: &Context<'a>) -> &'a [Arg<'a>] {
+        self.spend(words.iter().map(|word| word.raw.len() + 8).sum());
+        self.expand(words, cx)
+    }
+
+    fn doubt(&mut self, mark: usize) {
+        // Each branch around this one looks at the same changes again.
+        self.spend((self.scope.mark() - mark) * 256);
+        self.scope.doubt(mark);
+    }
+
     fn maybe(&mut self, body: &Node<'a>, cx: &Context<'a>) -> Arg<'a> {
         let mark = self.scope.mark();
         let output = self.walk(body, cx);
-        self.scope.doubt(mark);
+        self.doubt(mark);
         if output.value.is_empty() { SILENT } else { Arg::UNKNOWN }
     }
 
@@ -240,19 +269,19 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     fn for_each(&mut self, each: &For<'a>, cx: &Context<'a>) -> Arg<'a> {
-        let values = each.words.map_or(&[Arg::UNKNOWN][..], |words| self.expand(words, cx));
+        let values = each.words.map_or(&[Arg::UNKNOWN][..], |words| self.expand_list(words, cx));
         let mark = self.scope.mark();
         for (index, value) in
             values.iter().chain(values.is_empty().then_some(&Arg::UNKNOWN)).enumerate()
         {
-            let last_pass = index + 1 < values.len() && !self.has_spare_work();
+            let last_pass = index + 1 < values.len() && self.repeated >= SPARE_WORK;
             self.scope.set(each.name, if last_pass { Arg::UNKNOWN } else { *value }, false);
-            self.walk(&each.body, cx);
+            self.pass(&each.body, index > 0, cx);
             if last_pass {
                 break;
             }
         }
-        self.scope.doubt(mark);
+        self.doubt(mark);
         Arg::UNKNOWN
     }
 
@@ -271,27 +300,25 @@ impl<'a, 'p> Walker<'a, 'p> {
         if self.is_running(function.name) {
             return Arg::UNKNOWN;
         }
-        if !self.has_spare_work() {
-            // It is read once more at the end, with unknown parameters.
-            if function.called.replace(false) {
-                self.defined.push((function, Context { stage: None, ..*cx }));
-            }
-            if args.iter().any(|arg| arg.value != Arg::UNKNOWN.value) || args.is_empty() {
-                return Arg::UNKNOWN;
-            }
-        }
-        function.called.set(true);
+        let before = function.walked.get();
+        let (walked, args) = match before {
+            Walked::Blindly => return Arg::UNKNOWN,
+            Walked::Called if self.repeated >= SPARE_WORK => (Walked::Blindly, &[Arg::UNKNOWN][..]),
+            _ => (Walked::Called, args),
+        };
+        function.walked.set(walked);
         let (outer, parameters) = (self.variable("@"), self.join(args, FIELD));
         self.scope.set("@", parameters, false);
         self.running.push(function.name);
-        let output = self.walk(&function.body, &cx.within(Inside::Function));
+        let output =
+            self.pass(&function.body, before != Walked::Never, &cx.within(Inside::Function));
         self.running.pop();
         self.scope.set("@", outer, false);
         output
     }
 
     fn simple(&mut self, simple: &Simple<'a>, cx: &Context<'a>) -> Arg<'a> {
-        self.repeated += simple.text.len() + 64;
+        self.spend(simple.text.len() + 64);
         let words = self.expand(simple.words, cx);
         let mut assignments = BumpVec::with_capacity_in(simple.assignments.len(), self.bump);
         for word in simple.assignments {
@@ -346,8 +373,8 @@ impl<'a, 'p> Walker<'a, 'p> {
         for Redirect { kind, standard, target } in redirects {
             let word = target.get();
             if matches!(kind, RedirectKind::Heredoc | RedirectKind::HereString) {
-                self.repeated += word.raw.len();
-                let text = self.expand_one(&word, &outer);
+                self.spend(word.raw.len());
+                let text = self.expand_one(&word, &Context { quoted: true, ..outer });
                 cx.stdin = if *standard { Some(text) } else { cx.stdin };
                 heredocs.extend((*kind == RedirectKind::Heredoc).then_some(word.raw));
                 continue;

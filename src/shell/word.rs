@@ -1,8 +1,8 @@
 //! The grammar of words: quotes, escapes and expansions.
 
-use super::Limit;
 use super::ast::{Node, Part, Word, assignment_value, name_length};
-use super::parse::Parser;
+use super::cursor::Parser;
+use super::parse::BRACE;
 use bumpalo::collections::Vec as BumpVec;
 
 type Parts<'a> = BumpVec<'a, Part<'a>>;
@@ -33,7 +33,9 @@ impl Place {
             || match self {
                 Place::Heredoc => false,
                 Place::DoubleQuotes => byte == b'"',
-                Place::Brackets { open, close, .. } => [open, close, b'"', b'\''].contains(&byte),
+                Place::Brackets { open, close, .. } => {
+                    [open, close, b'"', b'\'', b'<', b'>'].contains(&byte)
+                }
                 Place::Word | Place::Regex => matches!(
                     byte,
                     b' ' | b'\t'
@@ -61,17 +63,24 @@ impl<'a> Parser<'a> {
         Some(self.text(Place::Regex)).filter(|word| !word.raw.is_empty())
     }
 
-    /// A leading assignment, whose subscript may hold spaces.
-    pub(super) fn assignment(&mut self) -> Word<'a> {
+    /// A word before the program, where a subscript may hold blanks, and whether it assigns.
+    pub(super) fn leading_word(&mut self) -> Option<(Word<'a>, bool)> {
         let (start, mut parts) = (self.at, Parts::new_in(self.bump));
-        let name = name_length(self.rest());
-        if self.rest()[name..].starts_with('[') {
-            parts.push(Part::Plain(&self.rest()[..=name]));
-            self.at += name + 1;
-            parts.push(Part::Opaque(self.bracketed(b'[', b']', false).parts));
+        let named = name_length(self.rest()) > 0;
+        while named && self.peek().is_some_and(|b| b.is_ascii_alphanumeric() || b == b'_') {
+            self.at += 1;
+            self.continuations();
         }
+        if named && self.eat("[") {
+            parts.push(Part::Plain(&self.source[start..self.at]));
+            parts.push(Part::Opaque(self.bracketed(b'[', b']', false).parts));
+            self.continuations();
+        }
+        let assigns = named && (self.sees("=") || self.sees("+="));
+        self.at = if parts.is_empty() { start } else { self.at };
         self.parts(Place::Word, &mut parts);
-        Word { raw: &self.source[start..self.at], parts: parts.into_bump_slice() }
+        let word = Word { raw: &self.source[start..self.at], parts: parts.into_bump_slice() };
+        (self.at > start).then_some((word, assigns))
     }
 
     pub(super) fn heredoc_parts(&mut self) -> &'a [Part<'a>] {
@@ -86,9 +95,10 @@ impl<'a> Parser<'a> {
 
     /// The text after an opening bracket, and the closing one.
     fn bracketed(&mut self, open: u8, close: u8, quoted: bool) -> Word<'a> {
+        let mark = self.mark();
         let word = self.nested(|parser| parser.text(Place::Brackets { open, close, quoted }));
-        self.expect(char::from(close).encode_utf8(&mut [0; 4]));
-        word
+        let closed = self.eat(char::from(close).encode_utf8(&mut [0; 4]));
+        if !closed && self.rewind(mark) { Word::default() } else { word }
     }
 
     fn literal(&mut self, length: usize, quoted: bool, parts: &mut Parts<'a>) {
@@ -109,24 +119,25 @@ impl<'a> Parser<'a> {
                 (b'"', Place::DoubleQuotes) => return,
                 (b'"', _) => self.double_quotes(parts),
                 (b'\'', _) => self.single_quotes(quoted, parts),
+                (b'<' | b'>', _) if !quoted && (self.eat("<(") || self.eat(">(")) => {
+                    parts.push(Part::Process(self.substitution()));
+                }
+                (b'<' | b'>', Place::Brackets { .. }) => self.literal(1, quoted, parts),
                 (_, Place::Brackets { open, .. }) if byte == open || open_brackets > 0 => {
                     open_brackets += if byte == open { 1 } else { -1 };
                     self.literal(1, quoted, parts);
                 }
                 (_, Place::Brackets { .. }) => return,
-                (b'<' | b'>', _) if self.eat("<(") || self.eat(">(") => {
-                    parts.push(Part::Process(self.substitution()));
-                }
                 (b'|', Place::Regex) => self.literal(1, false, parts),
                 (b'(', _) => {
                     let before = &self.source[start..self.at];
-                    if assignment_value(before) == Some(before.len()) {
+                    if place == Place::Regex || self.at_extended_glob(before) {
+                        self.at += 1;
+                        parts.push(Part::Opaque(self.bracketed(b'(', b')', false).parts));
+                    } else if assignment_value(before) == Some(before.len()) {
                         self.at += 1;
                         parts.push(Part::Array(self.nested(|parser| parser.words(Self::newlines))));
                         self.expect(")");
-                    } else if place == Place::Regex || self.at_extended_glob(before) {
-                        self.at += 1;
-                        parts.push(Part::Opaque(self.bracketed(b'(', b')', false).parts));
                     } else {
                         return;
                     }
@@ -146,7 +157,7 @@ impl<'a> Parser<'a> {
             Some(next)
                 if !place.quoted()
                     || "$`\\".contains(next)
-                    || place != Place::Heredoc && "\"".contains(next) =>
+                    || place != Place::Heredoc && next == '"' =>
             {
                 self.at += 1;
                 self.literal(next.len_utf8(), true, parts);
@@ -176,15 +187,16 @@ impl<'a> Parser<'a> {
     }
 
     fn double_quotes(&mut self, parts: &mut Parts<'a>) {
-        if !self.rest()[1..].contains('"') {
-            return self.unclosed(parts);
-        }
+        let (mark, before) = (self.mark(), parts.len());
         self.at += 1;
         if self.peek() == Some(b'"') {
             self.literal(0, true, parts);
         }
         self.parts(Place::DoubleQuotes, parts);
-        self.expect("\"");
+        if !self.eat("\"") && self.rewind(mark) {
+            parts.truncate(before);
+            self.unclosed(parts);
+        }
     }
 
     /// The length of the text before the first `end` that no backslash escapes.
@@ -215,13 +227,16 @@ impl<'a> Parser<'a> {
             script = self.bump.alloc_str(&plain);
         }
         let body = self.within(script, |inner| inner.nested(Self::script));
+        let body = Node::Backticks(self.bump.alloc(body));
         parts.push(Part::Substitution { body: self.bump.alloc(body), quoted: place.quoted() });
     }
 
     /// The commands after `$(` or `<(`. Heredocs opened before it wait for a later line.
     fn substitution(&mut self) -> &'a Node<'a> {
         let mut waiting = std::mem::take(&mut self.heredocs);
+        let outer = std::mem::replace(&mut self.in_substitution, true);
         let body = self.nested(Self::parenthesized);
+        self.in_substitution = outer;
         waiting.append(&mut self.heredocs);
         self.heredocs = waiting;
         body
@@ -229,51 +244,44 @@ impl<'a> Parser<'a> {
 
     /// `((…))`, unless the parentheses turn out to close separately, as two subshells do.
     pub(super) fn arithmetic(&mut self) -> Option<Part<'a>> {
-        let inside = self.rest().strip_prefix("((")?.as_bytes();
-        let (mut open, mut quote) = (0, None);
-        let end = inside.iter().position(|&byte| {
-            match (byte, quote) {
-                (b'\'' | b'"', None) => quote = Some(byte),
-                (_, Some(closing)) if byte == closing => quote = None,
-                (b'(', None) => open += 1,
-                (b')', None) => open -= 1,
-                _ => {}
-            }
-            open < 0
-        });
-        match self.lookahead.checked_sub(end.unwrap_or(inside.len())) {
-            Some(left) => self.lookahead = left,
-            None => self.give_up(Limit::Work),
-        }
-        if self.rest().is_empty() || inside.get(end? + 1) != Some(&b')') {
+        let (mark, invalid) = (self.mark(), self.invalid);
+        self.eat("((").then_some(())?;
+        let place = Place::Brackets { open: b'(', close: b')', quoted: true };
+        let sum = self.nested(|parser| parser.text(place));
+        if !self.eat("))") && self.rewind(mark) {
+            self.invalid = invalid;
             return None;
         }
-        self.at += 2;
-        let sum = self.bracketed(b'(', b')', true);
-        self.expect(")");
         Some(Part::Opaque(sum.parts))
     }
 
     fn dollar(&mut self, place: Place, parts: &mut Parts<'a>) {
         let (dollar, quoted) = (&self.rest()[..1], place.quoted());
         self.at += 1;
-        while self.eat("\\\n") {}
+        self.continuations();
+        let takes_quotes = !matches!(place, Place::DoubleQuotes | Place::Heredoc);
         let part = if let Some(sum) = self.arithmetic() {
             sum
         } else if self.eat("(") {
             Part::Substitution { body: self.substitution(), quoted }
+        } else if ["{ ", "{\t", "{\n", "{|"].iter().any(|opening| self.eat(opening)) {
+            // Bash 5.3 and ksh run `${ list; }`.
+            let body = self.nested(|parser| parser.list(&[BRACE]));
+            self.expect("}");
+            Part::Substitution { body: self.bump.alloc(body), quoted }
         } else if self.eat("{") {
             self.parameter(quoted)
         } else if self.eat("[") {
             Part::Opaque(self.bracketed(b'[', b']', true).parts)
         } else if !quoted && self.peek() == Some(b'"') {
             return;
-        } else if !quoted && self.eat("'") {
-            let length = self.until_unescaped(b'\'').unwrap_or(self.rest().len());
-            let text = self.bump.alloc_str(&unescape(&self.rest()[..length]));
-            self.at += length;
-            self.expect("'");
-            Part::Quoted(text)
+        } else if takes_quotes && self.eat("'") {
+            let length = self.until_unescaped(b'\'');
+            self.invalid |= length.is_none();
+            let text = unescape(&self.rest()[..length.unwrap_or(0)]);
+            self.at += length.map_or(0, |length| length + 1);
+            // An escaped NUL ends the string.
+            Part::Quoted(self.bump.alloc_str(text.split('\0').next().unwrap_or("")))
         } else {
             match self.parameter_name() {
                 "" => Part::Quoted(dollar),
@@ -315,9 +323,9 @@ impl<'a> Parser<'a> {
 
 /// Reads backslash escapes as `$'…'` and `printf` do.
 pub fn unescape(text: &str) -> String {
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    let (mut plain, mut rest) = (Vec::with_capacity(text.len()), text);
     while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
+        plain.extend(before.bytes());
         let (skip, radix, most) = match after.bytes().next() {
             Some(b'x') => (1, 16, 2),
             Some(b'u') => (1, 16, 4),
@@ -325,18 +333,20 @@ pub fn unescape(text: &str) -> String {
             _ => (0, 8, 3),
         };
         let end = skip + after[skip..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
-        let number = u32::from_str_radix(&after[skip..end], radix).ok().and_then(char::from_u32);
-        let named = after
-            .bytes()
-            .next()
-            .and_then(|letter| b"abefnrtv\\'\"?".iter().position(|b| *b == letter));
-        let (letter, length) = match (number, named) {
-            (Some(letter), _) => (letter, end),
-            (None, Some(index)) => (char::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]), 1),
-            (None, None) => ('\\', 0),
-        };
-        plain.push(letter);
-        rest = &after[length..];
+        let number = u32::from_str_radix(&after[skip..end], radix).ok();
+        let named = after.get(..1).and_then(|letter| "abeEfnrtv\\'\"?".find(letter));
+        match (number, named) {
+            // Octal and `\x` give one byte, which may be part of a character.
+            (Some(byte), _) if most < 4 => plain.push(byte as u8),
+            (Some(code), _) => {
+                let letter = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+                plain.extend(letter.encode_utf8(&mut [0; 4]).bytes());
+            }
+            (None, Some(index)) => plain.push(b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\'\"?"[index]),
+            (None, None) => plain.push(b'\\'),
+        }
+        rest = &after[if number.is_some() { end } else { usize::from(named.is_some()) }..];
     }
-    plain + rest
+    plain.extend(rest.bytes());
+    String::from_utf8_lossy(&plain).into_owned()
 }
