@@ -33,6 +33,8 @@ mod compile;
 mod dispatch;
 mod engine;
 mod facts;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod hook;
 mod host;
 mod lint;

@@ -154,17 +154,27 @@ impl Compiled {
             classes: tables.classes,
             body_length: body.0.len(),
         };
-        let head = postcard::to_stdvec(&head).expect("a vector takes any record");
-        let mut file = [
-            MAGIC.as_bytes(),
-            &(head.len() as u64).to_le_bytes(),
-            &xxh3_64(&head).to_le_bytes(),
-            &head,
-        ]
-        .concat();
-        file.extend(body.0.chunks(BLOCK).flat_map(|block| xxh3_64(block).to_le_bytes()));
-        file.extend(body.0);
-        file
+        seal(&postcard::to_stdvec(&head).expect("a vector takes any record"), &body.0)
+    }
+}
+
+/// The file that holds `head` and `body`, with their checksums.
+fn seal(head: &[u8], body: &[u8]) -> Vec<u8> {
+    let (length, checksum) = ((head.len() as u64).to_le_bytes(), xxh3_64(head).to_le_bytes());
+    let mut file = [MAGIC.as_bytes(), &length, &checksum, head].concat();
+    file.extend(body.chunks(BLOCK).flat_map(|block| xxh3_64(block).to_le_bytes()));
+    file.extend(body);
+    file
+}
+
+#[cfg(fuzzing)]
+impl Image {
+    /// Its file after `edit` has changed the head and the body, with checksums that agree.
+    pub fn forged(&self, edit: impl FnOnce(&mut [u8], &mut [u8])) -> Vec<u8> {
+        let mut head = self.bytes[MAGIC.len() + 16..self.checksums].to_vec();
+        let mut body = self.bytes[self.body..].to_vec();
+        edit(&mut head, &mut body);
+        seal(&head, &body)
     }
 }
 
