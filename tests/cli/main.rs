@@ -7,6 +7,7 @@ mod git;
 mod hooks;
 mod hosts;
 mod layers;
+mod manual;
 mod matchers;
 mod packs;
 mod pipeline;

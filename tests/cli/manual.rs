@@ -1,0 +1,93 @@
+//! The README and the manual say what the program does. `UPDATE=1 cargo test` rewrites the
+//! README's output.
+
+use crate::support::{Sandbox, fixture};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn top() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(top().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.is_file()).chain([top().join("README.md")]).collect()
+}
+
+fn blocks<'t>(page: &'t str, language: &str) -> Vec<&'t str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+#[test]
+fn the_readme_shows_real_output() {
+    let (path, sandbox) = (top().join("README.md"), Sandbox::new());
+    let readme = fs::read_to_string(&path).unwrap();
+    let verdict = sandbox.feed(&["hook"], fixture("force-push.json")).json();
+    let mut real = readme.replace(blocks(&readme, "json")[0], &format!("{verdict:#}\n"));
+    let rules = blocks(&readme, "yaml")[0];
+    for block in blocks(&readme, "console") {
+        let line = block.lines().next().unwrap();
+        let words = shlex::split(line.strip_prefix("$ hookrules ").unwrap()).unwrap();
+        let typo = if words == ["check"] { "flag:" } else { "flags:" };
+        sandbox.write(".hookrules/rules.yaml", &rules.replace("flags:", typo));
+        let run = sandbox.run(&words.iter().map(String::as_str).collect::<Vec<_>>());
+        real = real.replace(block, &format!("{line}\n{}", run.stdout));
+    }
+    if std::env::var_os("UPDATE").is_some() {
+        return fs::write(path, real).unwrap();
+    }
+    assert_eq!(readme, real, "run `UPDATE=1 cargo test`");
+}
+
+#[test]
+fn the_rules_in_the_manual_pass_check() {
+    // The cookbook has a test of its own.
+    for page in pages().iter().filter(|page| !page.ends_with("cookbook.md")) {
+        for rules in blocks(&fs::read_to_string(page).unwrap(), "yaml") {
+            let sandbox = Sandbox::new();
+            sandbox.write(".hookrules/rules.yaml", rules);
+            let run = sandbox.run(&["check", "--deny-warnings"]);
+            assert_eq!(run.code, 0, "{}\n{}", page.display(), run.stdout);
+        }
+    }
+}
+
+#[test]
+fn links_lead_somewhere() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let slug = |heading: &str| {
+                let kept = heading.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+                kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+            };
+            let linked = fs::read_to_string(target).unwrap_or_default();
+            let found = linked.lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            assert!(anchor.is_empty() || found, "{}: {link}", page.display());
+        }
+    }
+}
+
+#[test]
+fn the_manual_names_every_key() {
+    let schema = Sandbox::new().run(&["schema"]).json();
+    let manual = fs::read_to_string(top().join("docs/rules.md")).unwrap();
+    let types =
+        ["Rule", "Matcher", "PathTest", "FieldTest", "Files", "Seen", "Git", "Call", "FakedFacts"];
+    for kind in types.map(|name| &schema["definitions"][name]).into_iter().chain([&schema]) {
+        for (key, about) in kind["properties"].as_object().unwrap() {
+            let ignored = about["description"].as_str().unwrap().starts_with("Ignored");
+            let named = ["`{}`", "`{}:", "{{}:"].map(|form| form.replace("{}", key));
+            assert!(
+                ignored || key == "$schema" || named.iter().any(|form| manual.contains(form)),
+                "{key}"
+            );
+        }
+    }
+}
