@@ -18,7 +18,10 @@ rules:
                       - "{{dir}}/{{stem}}.test.*"
                       - "{{dir}}/{{stem}}.spec.*"
                       - "{{dir}}/__tests__/{{stem}}.*"
-                      - "{{dir}}/../test*/{{stem}}.test.*"
+                - files:
+                    from: *work
+                    only: "**/src/index.*"
+                    map: ["{{dir}}/../test/index.test.*", "{{dir}}/../tests/index.test.*"]
                 - files:
                     from: *work
                     only: [*scripts, "!index.*"]
@@ -40,7 +43,10 @@ rules:
                 - let: {how: "`npm test -- FILE`"}
         - let: {how: "`pytest FILE`"}
           collect:
-            - files: {from: *work, only: "*.py", map: ["**/test_{{stem}}.py", "**/{{stem}}_test.py", "{{dir}}/tests.py"]}
+            - files:
+                from: *work
+                only: "*.py"
+                map: ["**/test_{{stem}}.py", "**/{{stem}}_test.py", "{{dir}}/tests.py"]
             - files: {from: *work, only: ["test_*.py", "*_test.py"]}
         - collect:
             - let: {how: "`cargo test --test NAME`"}
@@ -57,11 +63,17 @@ rules:
                 only: "*.rs"
                 map: ["{{dir}}/{{stem}}/tests.rs", "{{dir}}/{{stem}}_test*.rs", "{{dir}}/tests.rs"]
             - let: {how: "`cargo test MODULE`"}
-              files: {from: *work, only: ["*.rs", "!tests"], containing: '#\[(?:\w+::)?test\b|#\[cfg\(test\)\]'}
+              files:
+                from: *work
+                only: ["*.rs", "!tests"]
+                containing: '#\[(?:\w+::)?test\b|#\[cfg\(test\)\]'
         - let: {how: "`go test ./DIR`"}
           any:
             - collect:
-                - files: {from: *work, only: "*.go", map: ["{{dir}}/{{stem}}_test.go", "{{dir}}/{{stem}}_*_test.go"]}
+                - files:
+                    from: *work
+                    only: "*.go"
+                    map: ["{{dir}}/{{stem}}_test.go", "{{dir}}/{{stem}}_*_test.go"]
                 - files: {from: *work, only: "*_test.go"}
             - files: {from: *work, only: "*.go", map: "{{dir}}/*_test.go"}
     message: >-
@@ -80,6 +92,7 @@ rules:
         - command: git commit -m fix
           facts: {staged: [src/parse.rs, src/lex.rs], files: {tests/parse.rs: "", src/lex.rs: "#[test]"}}
           says: ["files: tests/parse.rs, src/lex.rs.", cargo test]
+        - {command: git commit -am x, facts: {changed: ui/src/index.ts, files: ui/test/index.test.ts}}
         - {command: git commit -m test, facts: {untracked: tests/test_new.py}, says: tests/test_new.py}
       miss:
         - {command: git commit -am docs, facts: {changed: README.md, files: src/cart.test.ts}}

@@ -58,11 +58,9 @@ rules:
         - command: [agent-browser open, agent-browser tab new]
           args: "*"
           let: {url: "{{args}}"}
-        - command: agent-browser
+        - command: [agent-browser batch, agent-browser diff, agent-browser read,
+                    agent-browser record, agent-browser window]
           args: ["*://*", "file:*"]
-          not:
-            command: [agent-browser fill, agent-browser type, agent-browser find, agent-browser eval,
-                      agent-browser wait, agent-browser network, agent-browser connect]
           let: {url: "{{args}}"}
         - tool: "{{browser_tools}}"
           field: {tool_input.url: {missing: false}}
@@ -121,9 +119,11 @@ rules:
           any: *opens
           where:
             url:
-              regex: >-
-                (?x) ^\s* (?:view-source:)? (?:[A-Za-z][A-Za-z0-9+.-]*:[/\\]+)? (?:[^/\\?\#\s]*@)?
-                (?<host> \[[^\]]*\] | [^/\\:?\#\s]+ )
+              regex:
+                - >-
+                  (?x) (?:^|\s) (?:view-source:)? [A-Za-z][A-Za-z0-9+.-]*:[/\\]+ (?:[^/\\?\#\s]*@)?
+                  (?<host> \[[^\]]*\] | [^/\\:?\#\s]+ )
+                - '^\s*(?:[^/\\?#\s]*@)?(?<host>\[[^\]]*\]|[^/\\:?#\s]+)'
           not: {where: {url: ["about:*", "data:*", "file:*", "javascript:*", back, forward]}}
         - where:
             host:
@@ -143,6 +143,7 @@ rules:
       match:
         - {command: "agent-browser open http://10.1.2.3:8080/admin", says: 10.1.2.3}
         - agent-browser open 192.168.1.1
+        - agent-browser batch 'open http://10.1.2.3' snapshot
         - agent-browser open http://localhost@172.20.0.5/
         - agent-browser open http://jenkins:8080
         - agent-browser open 'http://[fd00::1]/'
@@ -155,6 +156,8 @@ rules:
         - agent-browser open 'http://[::1]:8000'
         - agent-browser open http://app.localhost
         - agent-browser open about:blank
+        - agent-browser batch 'open https://example.com' snapshot
+        - agent-browser set headers '{"Origin":"https://example.com"}'
         - agent-browser open https://172.32.0.1
         - agent-browser open https://example.com/internal/10.0.0.1
 

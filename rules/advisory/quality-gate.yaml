@@ -158,6 +158,7 @@ rules:
       tests, lint and type check have not passed since this session's last edit. A session is
       active if it made a call in the last ten minutes and has not ended.
     phase: advise
+    repeat: always
     matcher:
       all:
         - any:
@@ -202,6 +203,14 @@ rules:
                   - seen:
                       rule: multi-instance-quality-gate.types
                       since: [multi-instance-quality-gate.edit, multi-instance-quality-gate.types-failed]
+        # Unlike other advice, it is news again after an edit.
+        - not:
+            seen:
+              rule: multi-instance-quality-gate
+              key: "{{command}} {{missing}}"
+              since: multi-instance-quality-gate.edit
+              within: 10m
+              scope: agent
     message: >-
       Another agent session is active in this repository and may build on this merge or deploy. Not
       passed since your last edit: {{missing}}. Run what the project has of these now, and fix or
@@ -221,6 +230,7 @@ rules:
         - {command: git merge topic, after: ls}
         - {command: git merge topic, after: {session: other, command: ls, ago: 11m}}
         - {command: git merge topic, after: [*other, {session: other, event: SessionEnd}]}
+        - {command: git merge topic, after: [*other, git merge topic]}
         - {command: git merge --abort, after: *other}
         - {command: git merge-base main topic, after: *other}
         - {command: gh pr merge, after: [*other, {event: PostToolUse, command: cargo test && cargo clippy}]}

@@ -22,7 +22,7 @@ rules:
             - [uv pip sync, uv tool install, poetry install, poetry add, poetry update, poetry build]
             - [pipenv install, pdm install, conda install, conda create, conda env create]
             - [mamba install, pytest, py.test, unittest, tox, nox, python -m build, manage.py test]
-            - [python manage.py test, maturin build, maturin develop]
+            - [python manage.py test, python setup.py install, maturin build, maturin develop]
             - [cargo build, cargo test, cargo check, cargo clippy, cargo bench, cargo doc]
             - [cargo install, cargo nextest, rustup install, rustup update, rustup toolchain install]
             - [go build, go test, go install, go get, go mod download, go mod tidy]
@@ -44,7 +44,8 @@ rules:
           args: ["*build*", "*test*", "*Test*", "*assemble*", "*check", "*compile*", package, verify,
                  install]
       not:
-        - flags: [--help, -h, --version]
+        - flags: [--help, -h, --version, --list*, --init]
+        - {command: tsc, flags: [-v, -w]}
         - {flags: [--watch, --watchAll], not: {contains: "=false"}}
         - contains: [":watch", vitest watch]
         - field: {tool_input.run_in_background: true}
@@ -76,4 +77,5 @@ rules:
         - tsc --watch
         - cargo build --help
         - yarn -v
+        - cargo install --list
         - make clean

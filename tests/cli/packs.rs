@@ -121,8 +121,6 @@ fn the_checklist_comes_once() {
 fn the_quality_gate_names_what_has_not_passed_since_the_last_edit() {
     let sandbox = using("use: advisory\nvars: {extra_lint_commands: [./style]}");
     let missing = || {
-        // Compaction lets the same advice be given again.
-        sandbox.hook(json!({"hook_event_name": "SessionStart", "source": "compact"}));
         let advice = sandbox.bash("git merge topic").advice();
         advice
             .split_once("edit: ")
@@ -144,7 +142,9 @@ fn the_quality_gate_names_what_has_not_passed_since_the_last_edit() {
     assert_eq!(missing(), "tests");
     sandbox.tool("Edit", json!({"file_path": sandbox.path("a.ts")}));
     assert_eq!(missing(), "tests, lint, type check");
+    assert_eq!(missing(), "", "nothing has changed since it was said");
     sandbox.hook(with(other, json!({"hook_event_name": "SessionEnd"})));
+    sandbox.tool("Edit", json!({"file_path": sandbox.path("a.ts")}));
     assert_eq!(missing(), "");
 }
 
