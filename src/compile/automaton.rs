@@ -88,8 +88,7 @@ impl<'i> Scanner<'i> {
 
     fn note(&mut self, list: u32) {
         let image = self.image;
-        for index in 1..=image.number(image.head.matches, list) {
-            let literal = image.number(image.head.matches, list + index);
+        for literal in image.list(image.head.matches, list) {
             if let Some(bits) = self
                 .found
                 .get_mut(literal as usize / 64)

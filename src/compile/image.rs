@@ -167,7 +167,7 @@ fn seal(head: &[u8], body: &[u8]) -> Vec<u8> {
     file
 }
 
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 impl Image {
     /// Its file after `edit` has changed the head and the body, with checksums that agree.
     pub fn forged(&self, edit: impl FnOnce(&mut [u8], &mut [u8])) -> Vec<u8> {
@@ -175,6 +175,18 @@ impl Image {
         let mut body = self.bytes[self.body..].to_vec();
         edit(&mut head, &mut body);
         seal(&head, &body)
+    }
+}
+
+impl Head {
+    /// Whether every table starts in the body, and no count is more than it could hold.
+    fn fits_its_body(&self) -> bool {
+        let lists = [self.rules, self.rules_by_literal, self.clauses, self.programs, self.masks];
+        let mut numbers = lists
+            .into_iter()
+            .flat_map(|records| [records.offsets, records.count as usize])
+            .chain([self.literals, self.rows, self.matches, self.program_hashes]);
+        self.classes.len() == 256 && numbers.all(|number| number <= self.body_length)
     }
 }
 
@@ -189,7 +201,7 @@ impl Image {
         )
         .ok()?;
         let (checksums, blocks) = (bytes.len() - rest.len(), head.body_length.div_ceil(BLOCK));
-        (rest.len().checked_sub(head.body_length)? == blocks * 8 && head.classes.len() == 256).then(
+        (rest.len().checked_sub(head.body_length)? == blocks * 8 && head.fits_its_body()).then(
             || Image {
                 bytes: Box::new(bytes),
                 head,
@@ -262,9 +274,18 @@ impl Image {
             .map_or(0, u32::from_le_bytes)
     }
 
+    /// The numbers of the list whose length is at `index` of that table.
+    pub(super) fn list(&self, table: usize, index: u32) -> impl Iterator<Item = u32> {
+        let (start, length) = (table + index as usize * 4 + 4, self.number(table, index) as usize);
+        let (numbers, _) = self.read(start, length * 4).unwrap_or_default().as_chunks();
+        numbers.iter().map(|bytes| u32::from_le_bytes(*bytes))
+    }
+
     fn record<T: DeserializeOwned>(&self, records: Records, index: u32) -> Option<T> {
-        let (start, end) =
-            (self.number(records.offsets, index), self.number(records.offsets, index + 1));
+        let (start, end) = (
+            self.number(records.offsets, index),
+            self.number(records.offsets, index.saturating_add(1)),
+        );
         let record = self
             .read(start as usize, end.saturating_sub(start) as usize)
             .and_then(|bytes| postcard::from_bytes(bytes).ok());
@@ -329,5 +350,27 @@ impl Programs for Table<'_> {
             };
             (entry.0 == name).then(|| entry.1.clone())
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::{Scanner, compile};
+
+    #[test]
+    fn numbers_that_pass_the_checksums_are_still_bounded() {
+        let real = compile(&Project::default(), Vec::new()).image();
+        let file = real.forged(|_, body| body[real.head.matches..real.head.rows].fill(0xff));
+        let endless_lists = Image::open(file).unwrap();
+        Scanner::new(&endless_lists).scan(&["git push --force .env"]);
+        assert!(endless_lists.is_damaged());
+        assert!(real.rule(u32::MAX).is_none());
+
+        let head = Head { classes: vec![0; 256], ..Head::default() };
+        let opens =
+            |head: &Head| Image::open(seal(&postcard::to_stdvec(head).unwrap(), &[])).is_some();
+        assert!(opens(&head));
+        assert!(!opens(&Head { literals: usize::MAX, ..head }));
     }
 }
