@@ -23,7 +23,7 @@ programs:
   doas: {wraps: 0, options: [-u, -a], inert: -C}
   pkexec, run0: {wraps: 0, options: [-u, --user, -g, --group, --setenv]}
   gosu, su-exec: {wraps: 1}
-  su: {script: [-c, --command], options: [-s, --shell, -g, --group]}
+  su: {joins: 2, script: [-c, --command], options: [-s, --shell, -g, --group]}
   runuser: {wraps: 0, script: [-c, --command], options: [-u, --user, -s, --shell, -g, --group]}
 
   # Another environment, priority or limit.

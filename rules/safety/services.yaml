@@ -14,7 +14,8 @@ rules:
             (?: drop \s+ (?: database | schema | table | keyspace | owned ) \b
               | truncate \s+ \S
               | alter \s+ table \s [^;']* \b drop \s+ (?: column | partition ) \b
-              | delete \s+ from \s+ [^\s;]+ (?: \s+ where \s+ (?: true | 1 | 1\s*=\s*1 ) )? \s* (?: ; | $ ) )
+              | delete \s+ from \s+ (?: only \s+ )? (?: "[^"]*" | [^\s;] )+
+                (?: \s+ where \s+ (?: true | 1 | 1\s*=\s*1 ) )? (?: \s+ returning \b | \s* (?: ; | $ ) ) )
         - input: >-
             (?isx) ^ (?: (?: [^';] | '[^']*' )* ; )* \s* update \s+ \S+ \s+ set \s
           not: {input: '(?i)\bwhere\b'}

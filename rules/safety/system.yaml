@@ -99,6 +99,21 @@ rules:
         - curl -s https://example.com/api | python3 -m json.tool
         - curl -O https://example.com/install.sh && less install.sh
 
+  - id: unknown-program
+    description: Asks when a program that cannot be known gets the arguments of a destructive command.
+    phase: block
+    decision: ask
+    matcher:
+      unknown: program
+      any:
+        - {args: reset, flags: --hard}
+        - {args: [push, clean], flags: [--force, -f]}
+        - all: [{flags: [-r, -R]}, {flags: -f}]
+    message: The program cannot be known before the shell runs, so this cannot be judged. Spell out its name.
+    examples:
+      match: [$GIT reset --hard, $RM -rf /]
+      miss: [$CC -o app main.c, $GIT status]
+
   - id: encoded-script
     description: Asks before a script is decoded and run, since what it does cannot be judged.
     phase: block

@@ -55,7 +55,8 @@ impl<'a> Walker<'a, '_> {
             let last = shape.chain.last();
             let own_operands = operands.len() + 1 - shape.chain.len().max(1);
             if options && word.value == "--" && !last.is_some_and(|last| last.exec.has("--")) {
-                (options, command.dashes) = (false, Some(at as u32));
+                // The expression of `find` goes on after it.
+                (options, command.dashes) = (last.is_some_and(|last| last.finds), Some(at as u32));
                 flags.push(Flag { name: "--", value: words.get(at + 1).copied(), at: at as u32 });
             } else if options && last.is_some_and(|last| last.exec.has(word.value)) {
                 let rest = &words[at + 1..];

@@ -8,6 +8,9 @@ use super::describe::Code;
 use super::word::unescape;
 use std::collections::BTreeMap;
 
+/// The most tokens of one call's arguments that are read.
+const MAX_TOKENS: usize = 256;
+
 #[derive(PartialEq)]
 enum Token<'a> {
     Name(&'a str),
@@ -60,6 +63,10 @@ pub fn commands(source: &str, code: &Code) -> Vec<String> {
                         _ => format!("{prefix} {}", quote(first)),
                     },
                 };
+                let script = match folder(rest) {
+                    Some(dir) => format!("cd {}; {script}", quote(&dir)),
+                    None => script,
+                };
                 copied += script.len();
                 scripts.push(script);
                 if copied > super::MAX_WORK {
@@ -70,6 +77,21 @@ pub fn commands(source: &str, code: &Code) -> Vec<String> {
         }
     }
     scripts
+}
+
+/// The `cwd` among the arguments that `tokens` start with.
+fn folder(tokens: &[Token]) -> Option<String> {
+    let mut depth = 0;
+    let mut inside = tokens.iter().take(MAX_TOKENS).take_while(|token| {
+        depth += i32::from(**token == Token::Mark('(')) - i32::from(**token == Token::Mark(')'));
+        depth > 0
+    });
+    match &tokens[inside.position(|token| *token == Token::Name("cwd"))? + 1..] {
+        [Token::Mark('=' | ':'), Token::Text(dir), Token::Mark(',' | ')' | '}'), ..] => {
+            Some(dir.clone())
+        }
+        _ => Some(UNKNOWN.into()),
+    }
 }
 
 /// The strings that `tokens` start with: a list, several arguments, or both.
@@ -89,10 +111,22 @@ fn arguments(
         }
         _ => tokens,
     };
-    for (at, token) in tokens.iter().enumerate().take(256) {
+    for (at, token) in tokens.iter().enumerate().take(MAX_TOKENS) {
         match (token, words.last_mut()) {
             (Token::Mark('.'), _) if tokens.get(at + 1) == Some(&Token::Name("split")) => break,
-            (Token::Mark('['), _) if !in_list => in_list = true,
+            (Token::Mark('[' | '('), _) if !in_list && at == 0 => in_list = true,
+            (Token::Mark('['), _) if !in_list && tokens[at - 1] == Token::Mark(',') => {
+                in_list = true
+            }
+            (Token::Mark('*'), None) => {}
+            (Token::Mark('%'), Some(last)) => {
+                *last = last.replace("%s", "\0");
+                break;
+            }
+            // Literals side by side are one string.
+            (Token::Text(text), Some(last)) if matches!(tokens[at - 1], Token::Text(_)) => {
+                last.push_str(text)
+            }
             (Token::Mark(','), _) if in_list || !single => joining = false,
             (Token::Mark('+' | '.'), Some(_)) => joining = true,
             (Token::Text(text), Some(last)) if joining => last.push_str(text),
@@ -110,7 +144,9 @@ fn tokens<'a>(source: &'a str, code: &Code) -> Vec<Token<'a>> {
     let (mut tokens, mut rest) = (Vec::new(), source);
     while let Some(first) = rest.chars().next() {
         let in_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
-        let length = if !code.comment.is_empty() && rest.starts_with(&code.comment) {
+        let length = if rest.starts_with("$#") {
+            2
+        } else if !code.comment.is_empty() && rest.starts_with(&code.comment) {
             rest.find('\n').unwrap_or(rest.len())
         } else if "'\"`".contains(first) {
             // A prefix such as Python's `f` belongs to the string.
@@ -125,13 +161,11 @@ fn tokens<'a>(source: &'a str, code: &Code) -> Vec<Token<'a>> {
                 Token::Text(text)
             });
             length
-        } else if code.backticks
-            && (rest.starts_with("%x") || rest.starts_with("qx"))
-            && let Some((body, length)) = delimited(&rest[2..])
+        } else if let Some((token, length)) = quote_like(rest).filter(|_| code.backticks) {
+            tokens.push(token);
+            length
+        } else if let Some(length) = code.backticks.then(|| pattern(rest, tokens.last())).flatten()
         {
-            tokens.push(Token::Backticks(blank_holes(body, false, '`')));
-            length + 2
-        } else if let Some(length) = substitution(rest).filter(|_| code.backticks) {
             length
         } else if first != '.' && in_name(first) {
             let length = rest.find(|c| !in_name(c)).unwrap_or(rest.len());
@@ -159,24 +193,29 @@ fn string(text: &str) -> (&str, usize) {
     end.map_or((body, text.len()), |(end, _)| (&body[..end], end + 2 * quote.len()))
 }
 
-/// The same for `%x(…)` and `qx{…}`.
-fn delimited(text: &str) -> Option<(&str, usize)> {
-    let close = [('(', ')'), ('{', '}'), ('[', ']'), ('/', '/')]
-        .iter()
-        .find(|pair| text.starts_with(pair.0))?
-        .1;
-    Some(
-        text[1..]
-            .split_once(close)
-            .map_or((&text[1..], text.len()), |(body, _)| (body, body.len() + 2)),
-    )
+/// The token and length of the `%x(…)`, `qx{…}`, `%w[…]` or `q{…}` that `text` starts with.
+fn quote_like<'a>(text: &str) -> Option<(Token<'a>, usize)> {
+    let operators = ["%x", "qx", "%w", "qw", "%q", "%Q", "qq", "q"];
+    let operator = operators.into_iter().find(|operator| text.starts_with(operator))?;
+    let rest = &text[operator.len()..];
+    let pairs = [('(', ')'), ('{', '}'), ('[', ']'), ('/', '/')];
+    let (_, close) = pairs.into_iter().find(|pair| rest.starts_with(pair.0))?;
+    let body = rest[1..].split(close).next()?;
+    let token = if operator.ends_with('x') { Token::Backticks } else { Token::Text };
+    Some((token(blank_holes(body, false, '`')), text.len().min(operator.len() + body.len() + 2)))
 }
 
-/// The length of the `s/…/…/` that `text` starts with. Quotes and backticks in it are data.
-fn substitution(text: &str) -> Option<usize> {
-    let mark = text.strip_prefix('s')?.chars().next().filter(|mark| "/|#!".contains(*mark))?;
-    let mut marks = text.match_indices(mark).filter(|(at, _)| !text[..*at].ends_with('\\'));
-    Some(marks.nth(2)?.0 + 1)
+/// The length of the `s/…/…/` or `/…/` that `text` starts with. Quotes and backticks in it are data.
+fn pattern(text: &str, before: Option<&Token>) -> Option<usize> {
+    let (mark, count) = match (text.as_bytes(), before) {
+        ([b's', mark @ (b'/' | b'|' | b'#' | b'!'), ..], _) => (*mark, 3),
+        ([b'/', ..], None | Some(Token::Mark('~' | '(') | Token::Name("if" | "unless"))) => {
+            (b'/', 2)
+        }
+        _ => return None,
+    };
+    let marks = text.match_indices(char::from(mark));
+    Some(marks.filter(|(at, _)| !text[..*at].ends_with('\\')).nth(count - 1)?.0 + 1)
 }
 
 /// Makes interpolated expressions unknown: `{x}` if `formatted`, `#{x}`, and `${x}` in backticks.
