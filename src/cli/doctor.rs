@@ -27,14 +27,18 @@ pub struct Args {
     /// The client to examine
     #[arg(long, value_enum, default_value_t)]
     host: Host,
+    /// Run the project's command line even if it does more than start hookrules
+    #[arg(long)]
+    trusted: bool,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
-pub fn run(Args { host, format }: Args) -> anyhow::Result<ExitCode> {
-    let site = Site::new(host, false, &rules::here()?);
-    let findings = doctor::examine(&site);
+pub fn run(Args { host, trusted, format }: Args) -> anyhow::Result<ExitCode> {
+    let here = rules::here()?;
+    let site = Site::new(host, false, &here);
+    let findings = doctor::examine(&site, &here, trusted);
     let problems = findings.iter().filter(|finding| finding.status == Status::Problem).count();
     let version = env!("CARGO_PKG_VERSION");
     if format == Format::Json {

@@ -49,7 +49,7 @@ fn starter(site: &Site, change: &mut Change) -> Result<()> {
         change.write(file, STARTER.replace("\r\n", "\n"))?;
     }
     let schema = folder.join(".schema.json");
-    if !change.edits.is_empty() || schema.exists() {
+    if (!change.edits.is_empty() || schema.exists()) && !schema.is_symlink() {
         change.write(schema, source::schema())?;
     }
     // These files speak for themselves.
@@ -70,7 +70,7 @@ pub fn run(Args { user, strict, minimal, host }: Args) -> Result<ExitCode> {
     let (rules, settings) = (site.rules(&change).rules, [settings]);
     let unreached = rules.iter().filter(|rule| !register::gaps(rule, host, &settings).is_empty());
     change.notes.extend(match unreached.count() {
-        0 => None,
+        rules if rules == 0 || !minimal => None,
         rules => Some(format!(
             "With --minimal, events or tools are left out for {}; `{}` lists them.",
             crate::base::text::count(rules, "rule"),
@@ -80,6 +80,7 @@ pub fn run(Args { user, strict, minimal, host }: Args) -> Result<ExitCode> {
     change.notes.extend((changed && !user && host == Host::Gemini).then(|| {
         "Gemini CLI blocks tool calls if the hook is missing, so everyone who uses these settings needs hookrules.".into()
     }));
+    change.notes.extend(site.misses(&super::rules::here()?));
     change.edits.iter().for_each(|edit| change::show_edit(&site, edit));
     change::show_notes(&change);
     let outcome = if changed {

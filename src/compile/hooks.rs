@@ -99,7 +99,11 @@ fn program_name(program: &HookProgram) -> String {
         .collect();
     let word = words
         .iter()
-        .find(|word| word.contains(['/', '.']) && !word.contains('>'))
+        .find(|word| {
+            let has_extension =
+                word.trim_start_matches(['\'', '"']).find('.').is_some_and(|at| at > 0);
+            (word.contains('/') || has_extension) && !word.contains('>')
+        })
         .or(words.first());
     path::split(word.unwrap_or(&"hook")).1.replace(|c: char| !is_id(c.encode_utf8(&mut [0; 4])), "")
 }

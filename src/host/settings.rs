@@ -9,6 +9,8 @@ use serde_json::{Map, Value};
 use std::io;
 use std::path::{Path, PathBuf};
 
+const MAX_BYTES: u64 = 16 << 20;
+
 /// The contents of a settings file. Keys keep their order.
 #[derive(Clone)]
 pub struct Settings {
@@ -72,6 +74,9 @@ fn without_comments(json: &str) -> String {
 
 /// The text of a file, or `None` if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
+    if std::fs::metadata(path).is_ok_and(|file| !file.is_file() || file.len() > MAX_BYTES) {
+        bail!("cannot read {}: it is not a regular file of at most 16 MiB", path.display());
+    }
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
@@ -233,7 +238,8 @@ impl Registered<'_> {
     /// The words of its command line.
     pub fn words(&self) -> Vec<String> {
         self.argv().unwrap_or_else(|| {
-            let line = self.hook["command"].as_str().unwrap_or("");
+            // On Windows this keeps the backslashes of a path from being read as escapes.
+            let line = path::from_os(self.hook["command"].as_str().unwrap_or(""));
             let words = shlex::split(&line.replace([';', '|', '&', '(', ')'], " "));
             words.unwrap_or_default()
         })

@@ -20,12 +20,15 @@ pub struct Change {
 }
 
 /// One file. `None` is no file.
+#[derive(Default)]
 pub struct Edit {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
     /// The lines or hooks that go, marked `-`, and those that come, marked `+`.
     pub lines: Vec<(char, String)>,
+    /// Whether a new file is for the user alone.
+    pub private: bool,
 }
 
 impl Change {
@@ -34,6 +37,8 @@ impl Change {
         let before = read_text(&path)?;
         let old = before.as_deref().unwrap_or("").replace("\r\n", "\n");
         if old != text {
+            // A repository could aim such a link at any file of the user's.
+            ensure!(!path.is_symlink(), "{} is a link; remove it first", path.display());
             let diff = similar::TextDiff::from_lines(&old, &text);
             let lines = diff.iter_all_changes().filter_map(|line| match line.tag() {
                 similar::ChangeTag::Equal => None,
@@ -45,6 +50,7 @@ impl Change {
                 path,
                 before,
                 after: Some(text.clone()),
+                private: false,
             });
         }
         Ok(())
@@ -52,7 +58,7 @@ impl Change {
 
     pub fn remove(&mut self, path: PathBuf) -> Result<()> {
         if let before @ Some(_) = read_text(&path)? {
-            self.edits.push(Edit { path, before, after: None, lines: Vec::new() });
+            self.edits.push(Edit { path, before, ..Edit::default() });
         }
         Ok(())
     }
@@ -70,7 +76,7 @@ impl Change {
         };
         let lines = [only_in(&old, new, '-'), only_in(new, &old, '+')].concat();
         let (path, after) = (new.path.clone(), Some(json::text(new)?));
-        self.edits.push(Edit { path, before: old.original, after, lines });
+        self.edits.push(Edit { path, before: old.original, after, lines, private: false });
         Ok(())
     }
 
@@ -100,11 +106,9 @@ impl Change {
             );
         }
         for (done, edit) in self.edits.iter().enumerate() {
-            if let Err(error) = put(&edit.path, &edit.after) {
-                let undone = self.edits[..done]
-                    .iter()
-                    .rev()
-                    .all(|edit| put(&edit.path, &edit.before).is_ok());
+            if let Err(error) = edit.put(&edit.after) {
+                let undone =
+                    self.edits[..done].iter().rev().all(|edit| edit.put(&edit.before).is_ok());
                 let state = if undone { "nothing was changed" } else { "run the command again" };
                 return Err(error)
                     .context(format!("{state}: cannot write {}", edit.path.display()));
@@ -114,11 +118,18 @@ impl Change {
     }
 }
 
-fn put(path: &Path, text: &Option<String>) -> std::io::Result<()> {
-    match text {
-        Some(text) => dirs::replace_shared(path, text.as_bytes()),
-        // Its folder goes too if that is left empty.
-        None => fs::remove_file(path).map(|()| drop(path.parent().map(fs::remove_dir))),
+impl Edit {
+    fn put(&self, text: &Option<String>) -> std::io::Result<()> {
+        let Some(text) = text else {
+            // Its folder goes too if that is left empty.
+            return fs::remove_file(&self.path)
+                .map(|()| drop(self.path.parent().map(fs::remove_dir)));
+        };
+        if self.private {
+            dirs::replace_private(&self.path, text.as_bytes())?;
+        }
+        // This keeps the permissions, and returns only once the text is on the disk.
+        dirs::replace_shared(&self.path, text.as_bytes())
     }
 }
 

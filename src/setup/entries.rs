@@ -3,7 +3,7 @@
 use super::register::{self, Tools};
 use super::{Change, Scope, Site};
 use crate::base::path;
-use crate::base::text::count;
+use crate::compile::Authored;
 use crate::host::Host;
 use crate::host::settings::{Registered, Settings};
 use crate::source::events::{self, PRE_TOOL_USE};
@@ -108,15 +108,14 @@ pub fn register(site: &Site, settings: &mut Settings, plan: Plan, change: &mut C
     });
     put(settings, &wanted);
 
-    if existing().next().is_none() {
-        let waiting = rules().filter(|rule| rule.needs_trust).count();
-        change.notes.extend((waiting > 0).then(|| {
-            format!(
-                "This registration trusts the project, which has {}; `hookrules trust --show` lists them.",
-                count(waiting, "rewrite or program").replace("rewrite or programs", "rewrites or programs")
-            )
-        }));
-    }
+    let unreviewed =
+        |authored: &Authored| authored.rule.needs_trust && !site.owns(&authored.document.file.path);
+    let grants = existing().next().is_none() && compiled.rules.iter().any(unreviewed);
+    change.notes.extend(grants.then(|| {
+        "This registration trusts the project: the rewrites and programs that \
+         `hookrules trust --show` lists will run without approval."
+            .into()
+    }));
     let shown = site.show(&settings.path);
     let obstacles = settings.obstacles().into_iter();
     change.notes.extend(obstacles.map(|(what, remedy)| format!("In {shown}, {what}. {remedy}")));

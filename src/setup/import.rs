@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 const HEADER: &str = "\
-# Moved here from Claude Code's settings; `hookrules uninstall` gives them back.
+# From Claude Code's settings. `hookrules uninstall` gives them back.
 # A group also takes `id`, `when`, `priority` and `sideEffectOnly`.
 ";
 /// The most of a script that is searched for answers that would be lost.
@@ -160,7 +160,7 @@ pub fn section(hooks: &[Registered]) -> Map<String, Value> {
         if same[0].group["sideEffectOnly"] != true {
             group.entry("canBlock").or_insert(true.into());
         }
-        if same.iter().any(|entry| entry.hook.get("timeout").is_none()) {
+        if same.iter().any(|entry| entry.hook["timeout"].is_null()) {
             group.entry("timeout").or_insert(default_timeout(same[0].event));
         }
         group.insert("hooks".into(), same.iter().map(|entry| entry.hook.clone()).collect());
@@ -216,9 +216,7 @@ pub fn settings(site: &Site, drop_approvals: bool) -> Result<Change> {
         return Ok(change);
     }
     // A hook is in both places after an import that was cut short, or a revert of the settings.
-    let earlier = uninstall::imported(site)?;
-    let known: BTreeSet<String> =
-        earlier.iter().flat_map(|file| file.hooks.hooks()).map(|entry| entry.identity()).collect();
+    let known = uninstall::identities(&uninstall::imported(site)?);
     let new: Vec<Registered> =
         movable.iter().filter(|entry| !known.contains(&entry.identity())).copied().collect();
     if !new.is_empty() {
@@ -231,6 +229,8 @@ pub fn settings(site: &Site, drop_approvals: bool) -> Result<Change> {
             suffixes.map(|suffix| site.imported().join(format!("{}{suffix}.yaml", site.stem())));
         let text = HEADER.to_owned() + &source::to_yaml(&json!({"hooks": section(&new)}));
         change.write(files.find(|file| !file.exists()).unwrap_or_default(), text)?;
+        // A command line in one person's settings may hold a token.
+        change.edits.iter_mut().for_each(|edit| edit.private = site.scope != Scope::Project);
     }
     change.notes.extend(differences(&new));
     let (mut settings, moved): (_, BTreeSet<String>) =

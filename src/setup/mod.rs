@@ -9,7 +9,6 @@ pub mod hookify;
 pub mod import;
 mod json;
 pub mod plugin;
-mod probe;
 pub mod register;
 mod site;
 pub mod uninstall;

@@ -141,6 +141,18 @@ impl Site {
         in_project.map(String::from).or_else(at_home).unwrap_or_else(|| file.clone())
     }
 
+    /// Why a session that starts in `here` would not call hookrules, though it is registered.
+    pub fn misses(&self, here: &Path) -> Option<String> {
+        let here = real(here);
+        let loaded = super::register::all_settings(self.host, &here);
+        let registered = loaded.iter().flat_map(Settings::hooks).any(|entry| entry.is_hookrules());
+        (self.host == Host::Claude && here != self.dir && !registered).then(|| {
+            "Claude Code does not load the project's settings if it is started in this subfolder. \
+             Start it in the project's root, or run `hookrules init --user` too."
+                .into()
+        })
+    }
+
     /// A command of ours with the flags that choose this site.
     pub fn command(&self, name: &str) -> String {
         let host = (self.host != Host::Claude).then(|| format!(" --host {}", self.host.name()));

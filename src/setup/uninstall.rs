@@ -16,7 +16,7 @@ const OUR_KEYS: [&str; 6] = ["id", "allow", "when", "priority", "canBlock", "sid
 /// A file that `import settings` wrote.
 pub struct Imported {
     /// Its path, and its hooks as the client reads them.
-    pub hooks: Settings,
+    hooks: Settings,
     /// What the user has added beside the hooks.
     rest: Map<String, Value>,
     /// The user's settings for its hooks that the client has no key for.
@@ -83,8 +83,23 @@ pub fn imported(site: &Site) -> Result<Vec<Imported>> {
     files.into_iter().filter(|file| site.owns(&file.path)).map(read).collect()
 }
 
-fn identities(settings: &Settings) -> BTreeSet<String> {
+/// The identities of the hooks in these files.
+pub fn identities(files: &[Imported]) -> BTreeSet<String> {
+    files.iter().flat_map(|file| hooks_of(&file.hooks)).collect()
+}
+
+fn hooks_of(settings: &Settings) -> BTreeSet<String> {
     settings.hooks().map(|entry| entry.identity()).collect()
+}
+
+/// The newest backup that has the same hooks as `settings`, once ours are taken out.
+fn backup_like(settings: &Settings) -> Option<Settings> {
+    let wanted = hooks_of(settings);
+    change::backups(&settings.path).iter().find_map(|file| {
+        let mut backup = Settings::read(settings.host, file).ok()?;
+        backup.remove_hooks(|entry| entry.is_hookrules());
+        (hooks_of(&backup) == wanted).then_some(backup)
+    })
 }
 
 /// Adds the removal of one site's registration to `change`.
@@ -95,7 +110,7 @@ pub fn plan(site: &Site, change: &mut Change) -> Result<()> {
         return Ok(());
     }
     for file in &files {
-        let present = identities(&settings);
+        let present = hooks_of(&settings);
         let absent: Vec<Registered> =
             file.hooks.hooks().filter(|entry| !present.contains(&entry.identity())).collect();
         for same in absent.chunk_by(|a, b| std::ptr::eq(a.group, b.group)) {
@@ -106,23 +121,13 @@ pub fn plan(site: &Site, change: &mut Change) -> Result<()> {
     }
     settings.remove_hooks(|entry| entry.is_hookrules());
     // If a backup has these very hooks, they get its order and layout back.
-    let backups = change::backups(&settings.path).into_iter().filter(|_| !files.is_empty());
-    let backups =
-        backups.filter_map(|file| Settings::read(site.host, &file).ok()).map(|mut backup| {
-            backup.remove_hooks(|entry| entry.is_hookrules());
-            backup
-        });
-    let wanted = identities(&settings);
-    let backup = backups.into_iter().find(|backup| identities(backup) == wanted);
-    settings.value.extend(
-        backup
-            .iter()
-            .filter_map(|backup| Some(("hooks".into(), backup.value.get("hooks")?.clone()))),
-    );
+    let backup = if files.is_empty() { None } else { backup_like(&settings) };
+    if let Some(hooks) = backup.as_ref().and_then(|backup| backup.value.get("hooks")) {
+        settings.value.insert("hooks".into(), hooks.clone());
+    }
     change.settings(&settings)?;
-    if let Some((backup, edit)) = backup
-        .filter(|backup| backup.value == settings.value)
-        .zip(change.edits.last_mut().filter(|edit| edit.path == settings.path))
+    if let Some(backup) = backup.filter(|backup| backup.value == settings.value)
+        && let Some(edit) = change.edits.last_mut().filter(|edit| edit.path == settings.path)
     {
         edit.after = Some(super::json::text(&backup)?);
     }
@@ -163,7 +168,7 @@ pub fn consequences(site: &Site, change: &Change) -> Vec<String> {
         let programs = own.filter(|authored| authored.rule.hook().is_some()).count();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         if file.parent() == Some(&site.imported())
-            && (name.starts_with("plugin-") || name == "hookify.yaml")
+            && (name.starts_with("plugin-") || name == super::hookify::FILE)
         {
             notes.push(format!(
                 "{shown} is a copy from a plugin. If you disabled that, enable it again."

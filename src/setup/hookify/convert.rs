@@ -75,7 +75,6 @@ fn both(parts: Vec<Value>) -> Value {
 
 impl Condition {
     fn test(&self) -> (&'static str, String) {
-        // A backslash keeps `{{name}}` from being read as a variable.
         let literal = regex::escape(&self.pattern);
         match self.operator.as_str() {
             "regex_match" => ("regex", python::translate(&self.pattern, self.field != "file_path")),

@@ -6,6 +6,7 @@ mod python;
 
 use super::{Change, Site, import, plugin};
 use crate::base::text::suggest;
+use crate::host::settings::read_text;
 use crate::source;
 use anyhow::{Result, ensure};
 use file::{File, Refusal};
@@ -13,6 +14,8 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+/// The rule file that is written.
+pub const FILE: &str = "hookify.yaml";
 const HEADER: &str = "\
 # Written by `hookrules import hookify`. Another import replaces this file.
 # Like the originals, these rules search raw text. `command` is more exact.
@@ -35,9 +38,8 @@ fn name_of(path: &Path) -> Option<&str> {
 }
 
 fn convert(path: &Path, origin: &str, taken: &mut BTreeSet<String>) -> Result<Converted, Refusal> {
-    let text = std::fs::read_to_string(path)
-        .map_err(|cause| Refusal(1, format!("cannot read it: {cause}")))?;
-    let file = File::parse(&text)?;
+    let text = read_text(path).map_err(|cause| Refusal(1, format!("{cause:#}")))?;
+    let file = File::parse(&text.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n"))?;
     let name = file.text("name", name_of(path).unwrap_or(""));
     let words =
         name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
@@ -87,7 +89,7 @@ pub fn import(site: &Site) -> Result<Change> {
     let paths: BTreeSet<PathBuf> =
         entries.map(|entry| entry.path()).filter(|path| name_of(path).is_some()).collect();
     ensure!(!paths.is_empty(), "there is no .claude/hookify.*.local.md in {}", site.dir.display());
-    let (target, mut change) = (site.imported().join("hookify.yaml"), Change::default());
+    let (target, mut change) = (site.imported().join(FILE), Change::default());
     let present = site.rules(&change);
     let others = present
         .rules

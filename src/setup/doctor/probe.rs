@@ -1,18 +1,39 @@
 //! Calls the hook through a registered command line, as the client would.
 
-use super::Site;
 use crate::base::{path, process, text};
 use crate::hook::probe::KEY;
-use crate::host::settings::Registered;
+use crate::host::settings::{Registered, runs_hookrules};
+use crate::setup::Site;
 use crate::source::events::PRE_TOOL_USE;
 use serde_json::{Value, json};
+use std::fs;
 use std::process::Command;
 use std::time::{Duration, Instant};
+
+/// Whether a command line starts an installed hookrules and nothing else. Examining a cloned
+/// repository must not run its code.
+pub fn is_plain(site: &Site, entry: &Registered) -> bool {
+    let (words, real) =
+        (entry.words(), |file: &str| fs::canonicalize(file).ok().map(path::from_os));
+    let own = std::env::current_exe().ok().and_then(|own| real(&path::from_os(own)));
+    let in_project = |file: &String| path::below(file, &path::from_os(&site.dir)).is_some();
+    let installed = |program: &str| {
+        program == "hookrules"
+            || path::is_absolute(program)
+                && real(program).is_none_or(|file| !in_project(&file) || Some(file) == own)
+    };
+    entry.command().chars().all(|c| c.is_alphanumeric() || " '\"/:._-+=@".contains(c))
+        && words.get(..2).is_some_and(runs_hookrules)
+        && installed(&words[0])
+}
 
 /// The version that answered, and the milliseconds of one call once the rules are compiled.
 /// An error reads after the command line.
 pub fn call(site: &Site, entry: &Registered) -> Result<(String, f64), String> {
     let (host, dir) = (site.host, path::from_os(&site.dir));
+    if is_plain(site, entry) && which::which(&entry.words()[0]).is_err() {
+        return Err("names a program that is not found".into());
+    }
     let payload = json!({
         KEY: true,
         "cwd": dir,

@@ -1,10 +1,13 @@
 //! Examines everything between a rule file and the client.
 
-use super::plugin::{self, Plugin};
-use super::{Scope, Site, probe, register, uninstall};
+mod others;
+mod probe;
+
+use super::{Scope, Site, register};
 use crate::base::dirs;
 use crate::base::text::count;
 use crate::compile::{Authored, Compiled, cache, trust};
+use crate::engine;
 use crate::host::Host;
 use crate::host::settings::{Registered, Settings};
 use crate::source::Layer;
@@ -42,8 +45,9 @@ struct Doctor<'d> {
     found: Vec<Finding>,
 }
 
-/// Examines the project of `site` for its client.
-pub fn examine(site: &Site) -> Vec<Finding> {
+/// Examines the project of `site` for its client. With `trusted`, any command line that the
+/// project registers for hookrules is run.
+pub fn examine(site: &Site, here: &Path, trusted: bool) -> Vec<Finding> {
     let read = |site: Site| site.settings().map(|settings| (site, settings));
     let (mut files, mut unreadable) = (Vec::new(), Vec::new());
     site.all().into_iter().for_each(|site| {
@@ -55,12 +59,22 @@ pub fn examine(site: &Site) -> Vec<Finding> {
     doctor.on("rules").rules();
     doctor.on("registration").registration(&unreadable);
     if doctor.entries().next().is_some() {
+        if let Some(cause) = site.misses(here) {
+            doctor.say(Status::Note, cause);
+        }
         doctor.on("coverage").coverage();
         doctor.on("trust").trust();
-        doctor.on("call").call();
+        doctor.on("call").call(trusted || trust::is_granted_by_environment());
     }
     doctor.on("other hooks").others();
     doctor.on("state").state();
+    // People paste this report, and a hook's command line may hold a token.
+    let image = compiled.image();
+    for finding in &mut doctor.found {
+        for text in finding.details.iter_mut().chain([&mut finding.summary]) {
+            *text = engine::mask(&image, text, 2000);
+        }
+    }
     doctor.found
 }
 
@@ -138,11 +152,20 @@ impl<'d> Doctor<'d> {
             );
         }
         if self.entries().next().is_none() && unreadable.is_empty() {
-            let init = self.site.command("init");
+            let (init, dir) = (self.site.command("init"), &self.site.dir);
+            let elsewhere = Host::ALL.into_iter().filter(|host| {
+                register::all_settings(*host, dir)
+                    .iter()
+                    .flat_map(Settings::hooks)
+                    .any(|entry| entry.is_hookrules())
+            });
             self.problem(
                 format!("hookrules is not registered with {}", self.site.host.title()),
                 format!("Run `{init}`, or `{init} --user` for all your projects."),
-            );
+            )
+            .details = elsewhere
+                .map(|host| format!("it is with {}: use --host {}", host.title(), host.name()))
+                .collect();
         }
         for (site, file) in self.files {
             let (shown, mut flaws) = (site.show(&file.path), BTreeSet::new());
@@ -311,10 +334,18 @@ impl<'d> Doctor<'d> {
         self.say(Status::Ok, reason);
     }
 
-    fn call(&mut self) {
+    fn call(&mut self, trusted: bool) {
         let mut tried = BTreeSet::new();
         for (site, entry) in self.entries().filter(|(_, entry)| tried.insert(entry.command())) {
             let (line, own) = (entry.command(), env!("CARGO_PKG_VERSION"));
+            if !trusted && site.scope != Scope::User && !probe::is_plain(site, &entry) {
+                self.say(
+                    Status::Note,
+                    format!("`{line}` was not run: it may start code that comes with the project"),
+                )
+                .remedy = Some("`hookrules doctor --trusted` runs it.".into());
+                continue;
+            }
             match probe::call(site, &entry) {
                 Ok((version, millis)) => {
                     self.say(Status::Ok, format!("`{line}` answered in {millis} ms"))
@@ -335,93 +366,6 @@ impl<'d> Doctor<'d> {
                     self.problem(format!("`{line}` {cause}"), remedy);
                 }
             }
-        }
-    }
-
-    fn others(&mut self) {
-        let (known, is_claude) = (self.found.len(), self.site.host == Host::Claude);
-        let outside = |number: usize, place: &str| {
-            format!("{} outside hookrules, in {place}", count(number, "hook"))
-        };
-        for (site, file) in self.files {
-            let hooks: Vec<Registered> =
-                file.hooks().filter(|entry| !entry.is_hookrules()).collect();
-            let imported = uninstall::imported(site).unwrap_or_default();
-            let imported: BTreeSet<String> = imported
-                .iter()
-                .flat_map(|file| file.hooks.hooks())
-                .map(|entry| entry.identity())
-                .collect();
-            let (twice, once): (Vec<_>, Vec<_>) =
-                hooks.iter().partition(|entry| imported.contains(&entry.identity()));
-            let (shown, labels) = (site.show(&file.path), |hooks: &[&Registered]| {
-                hooks.iter().map(|entry| entry.label()).collect()
-            });
-            let import = match site.scope {
-                Scope::Local => format!("hookrules import settings {shown}"),
-                _ => site.command("import settings"),
-            };
-            if !twice.is_empty() {
-                self.problem(
-                    format!("imported hooks are also in {shown}, so they run twice"),
-                    format!("Run `{import}`."),
-                )
-                .details = labels(&twice);
-            }
-            if !once.is_empty() {
-                let finding = self.say(Status::Note, outside(once.len(), &shown));
-                finding.details = labels(&once);
-                finding.remedy = is_claude.then(|| format!("`{import}` moves those that it can."));
-            }
-        }
-        let plugins = if is_claude { plugin::installed(&self.site.dir) } else { Ok(Vec::new()) };
-        let plugins = plugins.unwrap_or_else(|error| {
-            self.say(Status::Note, format!("the plugins cannot be listed: {error:#}"));
-            Vec::new()
-        });
-        for (id, root) in plugins {
-            match Plugin::read(&root) {
-                Ok(plugin) if plugin.hooks().next().is_none() => {}
-                Ok(plugin) => {
-                    let copy = if plugin.name == "hookify" {
-                        "hookify.yaml".into()
-                    } else {
-                        plugin::file_name(&plugin.name)
-                    };
-                    let copied = self.compiled.documents.iter().any(|document| {
-                        document.file.path.ends_with(Path::new("imported").join(&copy))
-                    });
-                    let labels: Vec<String> = plugin.hooks().map(|entry| entry.label()).collect();
-                    let finding = if copied {
-                        self.problem(format!("the plugin {id} is imported and still enabled, so its hooks run twice"), format!("Run `claude plugin disable {id}`."))
-                    } else {
-                        let what = if plugin.name == "hookify" {
-                            "hookify".into()
-                        } else {
-                            format!("plugin {}", self.site.show(&root))
-                        };
-                        let finding = self
-                            .say(Status::Note, outside(labels.len(), &format!("the plugin {id}")));
-                        finding.remedy =
-                            Some(format!("`hookrules import {what}` takes over what it can."));
-                        finding
-                    };
-                    finding.details = labels;
-                }
-                Err(error) => drop(
-                    self.say(Status::Note, format!("the plugin {id} cannot be read: {error:#}")),
-                ),
-            }
-        }
-        if self.found.len() == known {
-            self.say(
-                Status::Ok,
-                if is_claude {
-                    "none in the settings or in enabled plugins"
-                } else {
-                    "none in the settings"
-                },
-            );
         }
     }
 

@@ -1,0 +1,251 @@
+//! `init`, and `uninstall` as its reverse.
+
+use super::{SETTINGS, one_hook};
+use crate::assert_has;
+use crate::support::{BINARY, Sandbox, fixture};
+use serde_json::json;
+
+const RULES: &str = "rules:
+- {id: env, phase: block, matcher: {writes: .env}, message: m}
+- {id: web, phase: advise, matcher: {tool: 'mcp__web__*'}, message: m}
+- {id: failed, phase: advise, event: PostToolUseFailure, matcher: {command: make}, message: m}
+- {id: end, phase: observe, event: SessionEnd, matcher: {}}
+";
+
+#[test]
+fn a_new_project_gets_rules_that_pass_and_a_schema() {
+    let sandbox = Sandbox::new();
+    sandbox.expect(0, "init");
+    assert!(
+        sandbox
+            .read(".hookrules/rules.yaml")
+            .starts_with("# yaml-language-server: $schema=.schema.json")
+    );
+    assert_eq!(sandbox.read(".hookrules/.schema.json"), sandbox.run(&["schema"]).stdout);
+    sandbox.expect(0, "check --deny-warnings");
+    let before = sandbox.read(SETTINGS);
+    assert_eq!(sandbox.said("init"), "The hook is already registered in .claude/settings.json.");
+    assert_eq!(sandbox.read(SETTINGS), before);
+}
+
+#[test]
+fn each_client_gets_what_the_rules_need_in_its_own_names() {
+    let writers = "^(Bash|Edit|MultiEdit|NotebookEdit|Write|mcp__web__.*)$";
+    for (host, file, flag, expected) in [
+        (
+            "claude",
+            SETTINGS,
+            "",
+            json!({"PreToolUse": writers, "PostToolUseFailure": "Bash", "SessionStart": null, "SessionEnd": null}),
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            " --host codex",
+            json!({"PreToolUse": writers, "UserPromptSubmit": null, "SessionStart": null, "SessionEnd": null}),
+        ),
+        ("gemini", ".gemini/settings.json", " --host gemini", {
+            let tools =
+                "^(run_shell_command|replace|MultiEdit|NotebookEdit|write_file|mcp_web_.*)$";
+            json!({"BeforeTool": tools, "AfterTool": tools, "BeforeAgent": null, "SessionEnd": null, "PreCompress": null})
+        }),
+    ] {
+        let sandbox = Sandbox::with_rules(RULES);
+        sandbox.expect(0, &format!("init --strict --host {host}"));
+        let settings = sandbox.value(file);
+        assert_eq!(settings.as_object().unwrap().len(), 1);
+        let events = settings["hooks"].as_object().unwrap();
+        let matchers = events.iter().map(|(event, groups)| (event, groups[0]["matcher"].clone()));
+        assert_eq!(matchers.collect::<serde_json::Value>(), expected);
+        for (event, groups) in events {
+            let mut hook =
+                json!({"type": "command", "command": format!("hookrules hook{flag} --trusted")});
+            if event == "PreToolUse" {
+                hook["onFailure"] = "block".into();
+            }
+            assert_eq!(groups[0]["hooks"], json!([hook]));
+        }
+        assert_has!(sandbox.said(&format!("init --host {host}")), "already registered");
+        sandbox.expect(0, &format!("doctor --host {host}"));
+        sandbox.expect(0, &format!("uninstall --host {host}"));
+        assert_eq!(sandbox.value(file), json!({}));
+    }
+}
+
+#[test]
+fn all_other_bytes_stay_and_uninstall_restores_the_file() {
+    let plain = fixture("import/settings.json").replace("\r\n", "\n");
+    for (host, text) in [
+        ("claude", plain.clone()),
+        ("claude", format!("\u{feff}{}", plain.replace('\n', "\r\n").replace("  ", "\t"))),
+        (
+            "claude",
+            "{\n    \"z\": 1.50,\n    \"big\": 12345678901234567890123,\n    \"a\": \"\\u00e9\"\n}"
+                .into(),
+        ),
+        ("gemini", "{\n  // Mine.\n  \"url\": \"http://x\", /* é */\n  \"ui\": {}\n}\n".into()),
+    ] {
+        let (sandbox, file) = (Sandbox::with_rules(RULES), format!(".{host}/settings.json"));
+        sandbox.write(&file, &text);
+        sandbox.expect(0, &format!("init --host {host}"));
+        let after = sandbox.read(&file);
+        let mut lines = after.lines();
+        for line in text.lines() {
+            assert!(lines.any(|kept| kept.starts_with(line)), "{line} in {after}");
+        }
+        assert_eq!(
+            after.matches("\r\n").count(),
+            if text.contains('\r') { after.matches('\n').count() } else { 0 }
+        );
+        sandbox.expect(0, &format!("uninstall --host {host}"));
+        assert_eq!(sandbox.read(&file), text);
+    }
+}
+
+#[test]
+fn odd_but_valid_settings_are_taken() {
+    let twice = r#"{"hooks": {"Stop": []}, "hooks": {"PreToolUse": []}}"#;
+    for text in
+        ["", " \n", "{}", r#"{"hooks":null}"#, r#"{"a":1,"hooks":{"PreToolUse":[{},7]}}"#, twice]
+    {
+        let sandbox = Sandbox::with_rules("");
+        sandbox.write(SETTINGS, text);
+        sandbox.expect(0, "init");
+        assert_has!(sandbox.value(SETTINGS)["hooks"]["PreToolUse"].to_string(), "hookrules hook");
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_read_are_refused_with_their_line() {
+    for (text, cause) in [
+        ("{\n  \"a\": 1,\n}", ":3:1: not valid JSON: trailing comma"),
+        ("{\n  // mine\n  \"a\": 1\n}", ":2:3: not valid JSON: JSON has no comments"),
+        ("{\n  \"a\": \"http://x\" \"b\": 1\n}", ":2:19: not valid JSON: expected `,` or `}`"),
+        ("[]", ":1:1: not valid JSON: it must be one object"),
+        ("{\n\"hooks\": []}", ":2: `hooks` must map"),
+        ("{\"hooks\": {\n\n\"Stop\": {}}}", ":3: `Stop` must be a list"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(SETTINGS, text);
+        for command in ["init", "import settings", "uninstall"] {
+            assert_has!(sandbox.refused(1, command), &format!("settings.json{cause}"));
+        }
+        assert_eq!(sandbox.read(SETTINGS), text);
+        assert!(!sandbox.path(".hookrules").exists());
+    }
+}
+
+#[test]
+fn the_registration_follows_the_rules_and_keeps_what_was_chosen() {
+    let sandbox = Sandbox::with_rules(RULES);
+    let command = "command -v hookrules >/dev/null || exit 0; hookrules hook --trusted";
+    let hook =
+        json!({"type": "command", "command": command, "statusMessage": "Checking", "timeout": 9});
+    let other = json!({"hooks": [{"type": "command", "command": "true"}]});
+    let groups = json!([{"matcher": "Read", "hooks": [hook]}, other, {"hooks": [hook]}]);
+    sandbox.write(SETTINGS, &json!({"hooks": {"PreToolUse": groups}, "model": "opus"}).to_string());
+    assert_has!(sandbox.said("init --minimal"), "left out for 4 rules");
+    let minimal = json!({"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}, other]});
+    assert_eq!(sandbox.value(SETTINGS)["hooks"], minimal);
+    assert_has!(sandbox.said("check"), "[unreached]");
+    sandbox.expect(0, "init");
+    assert!(!sandbox.said("check").contains("[unreached]"));
+    assert!(sandbox.value(SETTINGS).as_object().unwrap().keys().eq(["hooks", "model"]));
+
+    sandbox.write(
+        ".hookrules/rules.yaml",
+        "hooks: {PreToolUse: {canBlock: true, hooks: {command: x, timeout: 100}}}",
+    );
+    assert_has!(sandbox.said("check"), "PreToolUse outside its matcher");
+    sandbox.expect(0, "init");
+    assert_eq!(sandbox.value(SETTINGS)["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"], 130);
+    sandbox.expect(0, "init --host gemini");
+    assert_eq!(
+        sandbox.value(".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"][0]["timeout"],
+        130_000
+    );
+}
+
+#[test]
+fn a_mistake_in_a_rule_file_does_not_narrow_the_registration() {
+    let sandbox = Sandbox::with_rules(RULES);
+    sandbox.expect(0, "init");
+    sandbox.bash("true");
+    sandbox.write(".hookrules/rules.yaml", "rules: [");
+    assert_has!(sandbox.said("init"), "last good version", "already registered");
+}
+
+#[test]
+fn the_user_registration_serves_every_project_and_trusts_none() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.config/hookrules/rules.yaml", "budget: 500");
+    sandbox.expect(0, "init --user");
+    assert_has!(sandbox.read("~/.config/hookrules/packs.yaml"), "\nuse: [safety, advisory]");
+    let hooks = &sandbox.value("~/.claude/settings.json")["hooks"];
+    let entry = json!([{"hooks": [{"type": "command", "command": "hookrules hook --user"}]}]);
+    assert_eq!([&hooks["PreToolUse"], &hooks["Stop"]], [&entry, &entry]);
+    assert!(!sandbox.path(".claude").exists() && !sandbox.path(".hookrules").exists());
+    assert_has!(
+        sandbox.said("uninstall"),
+        "stays registered in ~/.claude/settings.json",
+        "not registered in"
+    );
+    sandbox.expect(0, "uninstall --user");
+    assert_eq!(sandbox.value("~/.claude/settings.json"), json!({}));
+
+    let mut at_home = sandbox;
+    at_home.project = at_home.home.clone();
+    assert_has!(at_home.refused(2, "init"), "--user");
+}
+
+#[test]
+fn moved_client_folders_are_followed() {
+    for (host, variable, file) in [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+    ] {
+        let sandbox = Sandbox::new();
+        let moved = sandbox.path("~/moved");
+        let sandbox = sandbox.with_env(variable, moved.to_str().unwrap());
+        sandbox.expect(0, &format!("init --user --minimal --host {host}"));
+        assert_has!(sandbox.read(&format!("~/moved/{file}")), "--user");
+    }
+}
+
+#[test]
+fn a_binary_off_the_path_is_named_in_full_until_it_is_installed() {
+    let mut sandbox = Sandbox::with_rules("").with_env("PATH", "");
+    assert_has!(sandbox.said("init"), "not on the PATH");
+    assert_has!(sandbox.read(SETTINGS), &BINARY.replace('\\', "/"));
+    assert_has!(sandbox.said("init"), "already registered");
+    sandbox.env.clear();
+    sandbox.expect(0, "init");
+    assert_has!(sandbox.read(SETTINGS), "\"hookrules hook --trusted\"");
+}
+
+#[test]
+fn init_says_when_it_grants_trust_or_cannot_take_effect() {
+    let sandbox = Sandbox::with_rules(&fixture("stored/trust-v1.yaml"));
+    sandbox.write(".codex/hooks.json", r#"{"version": 1}"#);
+    assert_has!(
+        sandbox.said("init --host codex"),
+        "trusts the project",
+        "unknown key `version`",
+        "/hooks"
+    );
+}
+
+#[test]
+fn uninstall_finds_registrations_made_by_hand() {
+    for command in
+        ["/opt/bin/hookrules hook", "(hookrules hook)||true", "./hookrules-linux hook --trusted"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(".claude/settings.local.json", &one_hook("Stop", command));
+        sandbox.write(SETTINGS, &one_hook("Stop", "hookrules check"));
+        sandbox.expect(0, "uninstall");
+        assert_eq!(sandbox.value(".claude/settings.local.json"), json!({}));
+        assert_eq!(sandbox.read(SETTINGS), one_hook("Stop", "hookrules check"));
+    }
+}
