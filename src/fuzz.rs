@@ -84,7 +84,7 @@ pub fn hook(bytes: &[u8]) {
 }
 
 fn read(text: &str, image: &Image) {
-    let start = Start { cwd: FAKED_PROJECT, home: "/home/user", temp: "/tmp" };
+    let start = Start { cwd: FAKED_PROJECT, home: "/home/user", temp: "/tmp", root: FAKED_PROJECT };
     shell::read(&bumpalo::Bump::new(), text, start, &image.programs(false)).assert_sound(text);
 }
 

@@ -4,10 +4,10 @@ use super::lists::{Capture, MAX_NAMED};
 use super::view::{Call, View};
 use super::world::{Record, World};
 use super::{placeholders, words};
-use crate::base::pattern::Pattern;
-use crate::compile::model::{Check, Matcher, Relation, Rule, Test, ValueTest};
+
+use crate::compile::model::{Check, Matcher, Relation, Rule, Test};
 use crate::shell::{Command, Reading};
-use crate::source::vars::as_text;
+
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -32,6 +32,8 @@ pub struct Found<'a> {
     pub taken: usize,
     /// The text that a pattern matched, or the path of a file.
     pub excerpt: Option<&'a str>,
+    /// The command to quote: the one under trial, unless only `anywhere` says which is meant.
+    pub quoted: Option<usize>,
     /// Why the match is only assumed, if a fact that it needs is lost.
     pub doubt: Option<Rc<str>>,
 }
@@ -106,16 +108,13 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
         if matcher.shell_only && !self.view.read.is_shell {
             return false;
         }
-        let (mark, taken, excerpt, doubt) = (
-            self.found.captures.len(),
-            self.found.taken,
-            self.found.excerpt,
-            self.found.doubt.clone(),
-        );
+        let (mark, doubt) = (self.found.captures.len(), self.found.doubt.clone());
+        let mut before = Found { captures: Vec::new(), doubt, ..self.found };
         let holds = matcher.checks.iter().all(|check| self.check(check));
         if !holds {
             self.found.captures.truncate(mark);
-            (self.found.taken, self.found.excerpt, self.found.doubt) = (taken, excerpt, doubt);
+            before.captures = std::mem::take(&mut self.found.captures);
+            self.found = before;
         }
         holds
     }
@@ -126,6 +125,12 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
 
     fn check(&mut self, check: &Check) -> bool {
         let event = self.call.event;
+        if matches!(check.test, Test::Path(..) | Test::Content(_))
+            || check.test.is_about_command()
+                && !matches!(check.test, Test::Related(Relation::Anywhere, _))
+        {
+            self.found.quoted = self.at;
+        }
         match &check.test {
             Test::Related(relation, inner) => self.related(check, *relation, inner),
             test if test.is_about_command() => {
@@ -322,94 +327,10 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
                 doubt = doubt.or(self.found.doubt.take());
             }
         }
-        self.found = Found { doubt: before.doubt.or(doubt), ..before };
+        let quoted = before.quoted.or(other.copied());
+        self.found = Found { doubt: before.doubt.or(doubt), quoted, ..before };
         self.capture_all(&sets);
         self.at = here;
         other.is_some()
-    }
-
-    fn text(&mut self, test: &Test, text: &'a str) -> bool {
-        let matched = match test {
-            Test::Contains(literals) => literals.iter().find_map(|literal| {
-                text.find(literal.as_str()).map(|at| &text[at..at + literal.len()])
-            }),
-            Test::Regex(patterns) => self.search(patterns, text),
-            _ => None,
-        };
-        self.found.excerpt = self.found.excerpt.or(matched);
-        matched.is_some()
-    }
-
-    /// The first match of one of `patterns`. Its named groups are captured.
-    fn search<'t>(&mut self, patterns: &[Pattern], text: &'t str) -> Option<&'t str> {
-        let found = patterns.iter().find_map(|pattern| pattern.find(text))?;
-        for (name, span) in found.groups {
-            self.capture(name, text.get(span).unwrap_or(""));
-        }
-        Some(text.get(found.span).unwrap_or(""))
-    }
-
-    /// A pattern is being added if the new text has more matches of it than the old.
-    fn content(&mut self, patterns: &[Pattern]) -> bool {
-        let Some(command) =
-            self.command().filter(|command| words::writes(command) && !command.added.is_empty())
-        else {
-            return false;
-        };
-        let removed = self.at.and_then(|at| self.view.read.removed.get(at)).copied().unwrap_or("");
-        let added = patterns.iter().find(|pattern| {
-            let before =
-                if removed.is_empty() { 0 } else { pattern.find_all(removed, 10_000).len() };
-            pattern.find_all(command.added, before + 1).len() > before
-        });
-        added
-            .and_then(|pattern| self.search(std::slice::from_ref(pattern), command.added))
-            .is_some()
-    }
-
-    fn value(&mut self, test: &ValueTest, values: &[&Value]) -> bool {
-        if test.missing.is_some_and(|missing| missing != values.is_empty()) {
-            return false;
-        }
-        let [gt, gte, lt, lte] = test.bounds;
-        let bounded = test.bounds.iter().any(Option::is_some);
-        let textual = test.glob.is_some() || test.contains.is_some() || test.regex.is_some();
-        if values.is_empty() {
-            // `field: {name: null}` and `{name: ""}` hold for a field that is absent.
-            return !bounded
-                && !textual
-                && test.equals.as_ref().map_or(test.missing.is_some(), |accepted| {
-                    accepted.iter().any(String::is_empty)
-                });
-        }
-        values.iter().any(|value| {
-            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-            let within = |n: f64| {
-                gt.is_none_or(|b| n > b)
-                    && gte.is_none_or(|b| n >= b)
-                    && lt.is_none_or(|b| n < b)
-                    && lte.is_none_or(|b| n <= b)
-            };
-            (!bounded || number.is_some_and(within))
-                && test.equals.as_ref().is_none_or(|accepted| accepted.contains(&as_text(value)))
-                && (!textual || self.some_text(test, value))
-        })
-    }
-
-    fn some_text(&mut self, test: &ValueTest, value: &Value) -> bool {
-        let mut passes = |text: &str| {
-            test.glob.as_ref().is_none_or(|globs| globs.matches(text))
-                && test.contains.as_ref().is_none_or(|literals| {
-                    literals.iter().any(|literal| text.contains(literal.as_str()))
-                })
-                && test.regex.as_ref().is_none_or(|patterns| self.search(patterns, text).is_some())
-        };
-        match value {
-            Value::String(text) => passes(text),
-            Value::Array(items) => items.iter().any(|item| self.some_text(test, item)),
-            Value::Object(map) => map.values().any(|item| self.some_text(test, item)),
-            Value::Null => false,
-            other => passes(&other.to_string()),
-        }
     }
 }

@@ -19,6 +19,7 @@ mod recall;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod values;
 mod verdict;
 mod view;
 mod words;

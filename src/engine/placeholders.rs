@@ -134,7 +134,8 @@ impl Judge<'_, '_, '_> {
     /// The source of what the rule matched: a command, a piece of text or a file.
     pub fn matched(&self) -> &str {
         let whole = self.view.read.text.unwrap_or("");
-        match (self.command(), self.found.excerpt) {
+        let quoted = self.found.quoted.or(self.at).map(|at| &self.reading.commands[at]);
+        match (quoted, self.found.excerpt) {
             (Some(command), None) if self.view.read.is_shell => command.text,
             (Some(command), _) if self.view.read.is_shell && self.rule.matcher.about_commands => {
                 command.text

@@ -125,6 +125,8 @@ impl Input {
             let line = self.line + 1;
             bytes.clear();
             if self.read_line(&mut bytes)? == 0 {
+                self.transcript.end();
+                self.push_recorded(self.line);
                 break;
             }
             while !self.is_json && is_continued(&bytes) && self.read_line(&mut bytes)? > 0 {}
@@ -184,10 +186,14 @@ impl Input {
         if !self.transcript.payloads.is_empty() {
             self.note(entry.timestamp.as_deref(), entry.git_branch.as_deref());
         }
+        self.push_recorded(line);
+        whole
+    }
+
+    fn push_recorded(&mut self, line: u64) {
         let mut payloads = std::mem::take(&mut self.transcript.payloads);
         payloads.drain(..).for_each(|payload| self.push(payload, true, line));
         self.transcript.payloads = payloads;
-        whole
     }
 
     /// Takes a hook payload, or an object with a `command`.

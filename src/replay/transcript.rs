@@ -13,12 +13,13 @@ use std::collections::VecDeque;
 use std::ops::Deref;
 
 /// The events that a transcript holds.
-pub const EVENTS: [&str; 9] = [
+pub const EVENTS: [&str; 10] = [
     PRE_TOOL_USE,
     "PostToolUse",
     "PostToolUseFailure",
     "UserPromptSubmit",
     "SessionStart",
+    "SessionEnd",
     "SubagentStart",
     "Stop",
     "SubagentStop",
@@ -137,6 +138,13 @@ impl Transcript {
             ("user", _) => self.note(line).user(line),
             ("system", Some("compact_boundary")) => self.note(line).compaction(line),
             _ => Some(()),
+        }
+    }
+
+    /// A transcript does not say when its session ended, so its last line stands for that.
+    pub fn end(&mut self) {
+        if std::mem::take(&mut self.started) && self.agent.is_empty() && self.wants("SessionEnd") {
+            self.emit("SessionEnd", [("reason", "other".into())]);
         }
     }
 

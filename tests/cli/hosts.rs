@@ -119,6 +119,21 @@ fn gemini_gets_advice_after_the_tool() {
 }
 
 #[test]
+fn gemini_repeats_advice_only_after_a_compression_that_is_sure() {
+    let sandbox = Sandbox::trusted(RULES);
+    let advised = || {
+        gemini(&sandbox, "BeforeTool", shell("tip"));
+        !gemini(&sandbox, "AfterTool", shell("tip")).is_null()
+    };
+    assert!(advised());
+    // It sends this before every request, whether or not it then compresses.
+    gemini(&sandbox, "PreCompress", json!({"trigger": "auto"}));
+    assert!(!advised());
+    gemini(&sandbox, "PreCompress", json!({"trigger": "manual"}));
+    assert!(advised());
+}
+
+#[test]
 fn a_stop_that_gemini_sends_back_is_not_the_users_go_ahead() {
     let sandbox = Sandbox::trusted(RULES);
     let denied = || gemini(&sandbox, "BeforeTool", shell("deploy"))["decision"] == "deny";

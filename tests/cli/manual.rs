@@ -41,6 +41,19 @@ fn the_readme_shows_real_output() {
 }
 
 #[test]
+fn the_reports_in_the_manual_are_parts_of_real_ones() {
+    let snapshots = fs::read_dir(top().join("tests/cli/snapshots")).unwrap();
+    let real: String =
+        snapshots.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    for page in ["docs/replay.md", "docs/audit.md"] {
+        let text = fs::read_to_string(top().join(page)).unwrap();
+        for part in blocks(&text, "text").iter().flat_map(|block| block.split("\n\n")) {
+            assert!(real.contains(part), "{page}: {part}");
+        }
+    }
+}
+
+#[test]
 fn the_rules_in_the_manual_pass_check() {
     // The cookbook has a test of its own.
     for page in pages().iter().filter(|page| !page.ends_with("cookbook.md")) {

@@ -197,3 +197,19 @@ fn each_event_is_answered_in_its_own_format() {
     );
     assert_eq!(sandbox.hook(json!({"hook_event_name": "SomethingNew", "bad": true})).stdout, "");
 }
+
+#[test]
+fn a_reason_quotes_the_command_that_the_rule_is_about() {
+    for (matcher, quoted) in [
+        ("{anywhere: {command: deploy}}", "deploy now"),
+        ("{anywhere: {command: deploy}, not: {command: ls}}", "deploy now"),
+        ("{any: [{command: ls}, {anywhere: {command: deploy}}]}", "deploy now"),
+        ("{anywhere: {command: deploy}, command: make}", "make"),
+        ("{anywhere: {command: deploy}, writes: out}", "touch out"),
+    ] {
+        let rules = format!("rules: {{id: a, phase: block, matcher: {matcher}, message: No.}}");
+        let reason =
+            Sandbox::with_rules(&rules).bash("cd . && deploy now; make; touch out").reason();
+        assert_has!(reason, &format!("blocked `{quoted}`"));
+    }
+}

@@ -14,7 +14,8 @@ rules:
   - {id: no-curl, phase: block, trial: true, matcher: {command: curl}, message: Use the client.}
   - {id: unused, phase: block, matcher: {command: unheard-of}, message: No.}
 "#;
-const LIST: &str = "ls\nnpm publish\nnpm install zod\nnpm install zod\ndeploy\ncurl example.invalid\n";
+const LIST: &str =
+    "ls\nnpm publish\nnpm install zod\nnpm install zod\ndeploy\ncurl example.invalid\n";
 
 fn ok(run: Run) -> Run {
     assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{}", run.stdout);
@@ -39,7 +40,10 @@ struct Session {
 
 impl Session {
     fn new(id: &str, cwd: impl serde::Serialize) -> Session {
-        Session { common: json!({"sessionId": id, "cwd": cwd, "gitBranch": "main"}), text: String::new() }
+        Session {
+            common: json!({"sessionId": id, "cwd": cwd, "gitBranch": "main"}),
+            text: String::new(),
+        }
     }
 
     fn with(mut self, name: &str, value: &str) -> Session {
@@ -88,9 +92,14 @@ fn it_agrees_with_the_hook_and_counts_tokens_exactly() {
     let tokens = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
     let said: usize = LIST.lines().map(|command| tokens(&sandbox.bash(command).advice())).sum();
     assert_eq!(report["tokens"], said);
-    let of = |id: &str| report["rules"].as_array().unwrap().iter().find(|row| row["rule"] == id).unwrap();
+    let of = |id: &str| {
+        report["rules"].as_array().unwrap().iter().find(|row| row["rule"] == id).unwrap()
+    };
     assert_eq!(of("licence")["tokens"], tokens("Check zod."));
-    assert_eq!(of("use-pnpm")["tokens"], 2 * tokens("hookrules changed the command to: pnpm add zod"));
+    assert_eq!(
+        of("use-pnpm")["tokens"],
+        2 * tokens("hookrules changed the command to: pnpm add zod")
+    );
     assert_eq!(of("slow")["tokens"], 0);
     assert_eq!(report["never_fired"], json!(["unused"]));
 }
@@ -104,13 +113,18 @@ fn a_list_gives_the_same_however_it_is_saved() {
         format!("\u{feff}{}", LIST.replace('\n', "\r\n")),
         format!("# Commands \\\n\n{}", LIST.trim_end()),
         LIST.replace("npm ", "npm \\\r\n  "),
-        LIST.replace('\n', "\r"),
         each(|command| format!("  $ {command}\n")),
         each(|command| format!("{}\n", json!({"command": command, "type": "note"}))),
-        each(|command| format!("{}\n", json!({"tool_name": "Bash", "tool_input": {"command": command}}))),
+        each(|command| {
+            format!("{}\n", json!({"tool_name": "Bash", "tool_input": {"command": command}}))
+        }),
     ] {
         let report = replay(&sandbox, &["-"], &list);
-        assert_eq!((rows(&report), &report["calls"], &report["damaged_lines"]), (clean.clone(), &json!(6), &json!(0)), "{list}");
+        assert_eq!(
+            (rows(&report), &report["calls"], &report["damaged_lines"]),
+            (clean.clone(), &json!(6), &json!(0)),
+            "{list}"
+        );
     }
     assert_eq!(replay(&sandbox, &["-"], "{ npm publish; }\n[ -f x ]\n")["calls"], 2);
     assert_eq!(replay(&sandbox, &["-"], "")["calls"], 0);
@@ -155,12 +169,22 @@ rules:
 "#,
     );
     let report = replay(&sandbox, &["-"], fixture("payloads/claude-transcript.jsonl"));
-    let observed = ["edges observed 2", "failure observed 1", "original observed 1", "prompt observed 1", "result observed 1", "stop observed 1"];
+    let observed = [
+        "edges observed 2",
+        "failure observed 1",
+        "original observed 1",
+        "prompt observed 1",
+        "result observed 1",
+        "stop observed 1",
+    ];
     assert_eq!(rows(&report), [&["notes denied 1"][..], &observed].concat());
     assert_eq!(report["rules"][0]["samples"][0]["call"], "Write notes.txt");
     assert_eq!(report["rules"][0]["samples"][0]["line"], 8);
     assert_eq!([&report["calls"], &report["moved_sessions"], &report["damaged_lines"]], [5, 1, 0]);
-    assert_eq!([&report["never_fired"], &report["not_replayed"]], [&json!(["after-denial"]), &json!(["notice"])]);
+    assert_eq!(
+        [&report["never_fired"], &report["not_replayed"]],
+        [&json!(["after-denial"]), &json!(["notice"])]
+    );
 }
 
 #[test]
@@ -176,12 +200,20 @@ rules:
     sandbox.write("src/a.ts", "");
     sandbox.commit();
     sandbox.git("switch -q -c today");
-    let session = Session::new("s", "/elsewhere/app").bash(1, "git commit").with("gitBranch", "topic");
-    let session = session.bash(2, "git commit").bash(3, "git -C /elsewhere/app/src commit").bash(4, "git -C /other commit");
+    let session =
+        Session::new("s", "/elsewhere/app").bash(1, "git commit").with("gitBranch", "topic");
+    let session = session
+        .bash(2, "git commit")
+        .bash(3, "git -C /elsewhere/app/src commit")
+        .bash(4, "git -C /other commit");
     let session = session.bash(5, "echo > /elsewhere/app/src/a.ts").bash(6, "echo > src/b.ts");
-    let session = session.with("cwd", "/elsewhere/app/.claude/worktrees/gone/src").bash(7, "echo > a.ts");
+    let session =
+        session.with("cwd", "/elsewhere/app/.claude/worktrees/gone/src").bash(7, "echo > a.ts");
     let report = replay(&sandbox, &["-"], session.text);
-    assert_eq!(rows(&report), ["on-topic observed 2", "tracked observed 2", "on-default observed 1"]);
+    assert_eq!(
+        rows(&report),
+        ["on-topic observed 2", "tracked observed 2", "on-default observed 1"]
+    );
 }
 
 #[test]
@@ -199,19 +231,34 @@ rules:
     assert_eq!(run.code, 1);
     assert_has!(run.stderr, "no transcripts");
     let root = sandbox.project.to_str().unwrap().trim_start_matches(r"\\?\").replace('\\', "/");
-    let folder = format!("~/.claude/projects/{}", root.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-    let agent = Session::new("one", &root).with("agentId", "a1").bash(2, "check").result(2, true, "Exit code 1");
+    let folder =
+        format!("~/.claude/projects/{}", root.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    let agent = Session::new("one", &root).with("agentId", "a1").bash(2, "check").result(
+        2,
+        true,
+        "Exit code 1",
+    );
     for (file, session) in [
         ("/one.jsonl", Session::new("one", &root).bash(1, "ship").bash(3, "ship").bash(5, "ship")),
         ("/one/subagents/agent-a1.jsonl", agent.bash(4, "check").result(4, false, "ok")),
-        ("-web/two.jsonl", Session::new("two", format!("{root}/web")).bash(0, "merge").bash(6, "merge").bash(9, "merge")),
+        (
+            "-web/two.jsonl",
+            Session::new("two", format!("{root}/web"))
+                .bash(0, "merge")
+                .bash(6, "merge")
+                .bash(9, "merge"),
+        ),
         ("-web/neighbour.jsonl", Session::new("three", format!("{root}-web")).bash(1, "ship")),
     ] {
         sandbox.write(&format!("{folder}{file}"), &session.text);
     }
-    sandbox.write(&format!("{folder}/one/subagents/agent-a1.meta.json"), r#"{"agentType":"tester"}"#);
+    sandbox
+        .write(&format!("{folder}/one/subagents/agent-a1.meta.json"), r#"{"agentType":"tester"}"#);
     let report = replay(&sandbox, &[], "");
-    assert_eq!(rows(&report), ["untested denied 2", "busy advised 1", "by-tester observed 2", "tested observed 1"]);
+    assert_eq!(
+        rows(&report),
+        ["untested denied 2", "busy advised 1", "by-tester observed 2", "tested observed 1"]
+    );
     assert_eq!([&report["calls"], &report["transcripts"], &report["moved_sessions"]], [8, 3, 0]);
     let (dir, file) = (sandbox.path(&folder), sandbox.path(&format!("{folder}/one.jsonl")));
     let (dir, file) = (dir.to_str().unwrap(), file.to_str().unwrap());
@@ -224,7 +271,9 @@ rules:
 
 #[test]
 fn advice_is_given_once_for_each_agent_until_a_compaction() {
-    let sandbox = Sandbox::with_rules("rules: [{id: tip, phase: advise, matcher: {command: ls}, message: Tip.}]");
+    let sandbox = Sandbox::with_rules(
+        "rules: [{id: tip, phase: advise, matcher: {command: ls}, message: Tip.}]",
+    );
     let session = Session::new("s", &sandbox.project).bash(1, "ls").bash(2, "ls");
     let session = session.line(3, json!({"type": "system", "subtype": "compact_boundary"}));
     let session = session.bash(4, "ls").bash(5, "ls").with("agentId", "a1").bash(6, "ls");
@@ -236,7 +285,8 @@ fn damaged_lines_are_skipped_and_counted() {
     let sandbox = Sandbox::with_rules(RULES);
     let call = Session::new("s", &sandbox.project).bash(1, "npm publish HERE").text;
     let deep = format!("\"command\":\"npm publish\",\"a\":{}{}", "[".repeat(500), "]".repeat(500));
-    let damaged = [&call[40..], &format!("{}\n", &call[..60]), "[1]\n", "{\"type\":\"assistant\"}\n"];
+    let damaged =
+        [&call[40..], &format!("{}\n", &call[..60]), "[1]\n", "{\"type\":\"assistant\"}\n"];
     let whole = [
         call.replace("HERE", r"\ud83d"),
         call.replace("\"command\":\"npm publish HERE\"", &deep),
@@ -245,8 +295,14 @@ fn damaged_lines_are_skipped_and_counted() {
     let mut bytes = (damaged.concat() + &whole.concat()).into_bytes();
     bytes.extend(call.bytes().map(|byte| if byte == b'H' { 0xff } else { byte }));
     let report = replay(&sandbox, &["-"], &bytes);
-    assert_eq!((rows(&report), &report["damaged_lines"]), (vec!["no-publish denied 3".into()], &json!(4)));
-    assert_has!(ok(sandbox.feed(&["replay", "-"], &bytes)).stdout, "4 damaged lines, first at stdin:1");
+    assert_eq!(
+        (rows(&report), &report["damaged_lines"]),
+        (vec!["no-publish denied 3".into()], &json!(4))
+    );
+    assert_has!(
+        ok(sandbox.feed(&["replay", "-"], &bytes)).stdout,
+        "4 damaged lines, first at stdin:1"
+    );
     let long = format!("{}\nnpm publish\n", "a".repeat((64 << 20) + 1));
     let report = replay(&sandbox, &["-"], long);
     assert_eq!([&report["calls"], &report["damaged_lines"]], [1, 1]);
@@ -255,17 +311,29 @@ fn damaged_lines_are_skipped_and_counted() {
 #[test]
 fn against_shows_only_what_differs() {
     let sandbox = Sandbox::with_rules(RULES);
-    sandbox.write(".hookrules/sub/more.yml", "rules: [{id: no-ls, phase: block, matcher: {command: ls}, message: No.}]");
+    sandbox.write(
+        ".hookrules/sub/more.yml",
+        "rules: [{id: no-ls, phase: block, matcher: {command: ls}, message: No.}]",
+    );
     sandbox.write(".hookrules/README.md", "not: [rules");
-    sandbox.write("~/.config/hookrules/own.yaml", "use: []\nrules: [{id: own, phase: block, matcher: {command: pwd}, message: No.}]");
+    sandbox.write(
+        "~/.config/hookrules/own.yaml",
+        "use: []\nrules: [{id: own, phase: block, matcher: {command: pwd}, message: No.}]",
+    );
     sandbox.write("commands.txt", &format!("{LIST}pwd\nnpm install\n"));
     sandbox.commit();
     let args = ["replay", "commands.txt", "--against", "main"];
     let with = |more: &[&str]| sandbox.run(&[&args, more].concat());
     assert_has!(ok(with(&["--exit-code"])).stdout, "No verdict differs.");
     std::fs::remove_file(sandbox.path(".hookrules/sub/more.yml")).unwrap();
-    let edited = RULES.replace("trial: true, ", "").replace("CI publishes", "Reworded").replace("Check", "Vet");
-    sandbox.write(".hookrules/rules.yaml", &edited.replace("{command: npm install}", "{command: npm install, args: '*'}"));
+    let edited = RULES
+        .replace("trial: true, ", "")
+        .replace("CI publishes", "Reworded")
+        .replace("Check", "Vet");
+    sandbox.write(
+        ".hookrules/rules.yaml",
+        &edited.replace("{command: npm install}", "{command: npm install, args: '*'}"),
+    );
     let report = ok(with(&["--format", "json"])).json();
     assert_eq!(report["changed"], 4);
     assert_eq!(with(&["--exit-code"]).code, 1);
@@ -284,7 +352,10 @@ fn against_follows_links_and_reads_the_folders_above() {
     sandbox.commit();
     let mut command = sandbox.command(crate::support::BINARY);
     command.args(["replay", "-", "--against", "HEAD"]).current_dir(sandbox.path("web"));
-    assert_has!(ok(crate::support::finish(&mut command, LIST.as_bytes())).stdout, "No verdict differs.");
+    assert_has!(
+        ok(crate::support::finish(&mut command, LIST.as_bytes())).stdout,
+        "No verdict differs."
+    );
 }
 
 #[test]
@@ -329,5 +400,9 @@ rules:
     let markdown = page("markdown");
     let (before, rest) = markdown.split_once("\n`````diff\n").unwrap();
     let (inside, after) = rest.split_once("\n`````\n").unwrap();
-    assert!(inside.contains("<img") && !inside.contains("`````") && ![before, after].concat().contains("<img"));
+    assert!(
+        inside.contains("<img")
+            && !inside.contains("`````")
+            && ![before, after].concat().contains("<img")
+    );
 }

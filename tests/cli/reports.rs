@@ -36,7 +36,8 @@ fn older(age: usize) -> String {
 #[test]
 fn a_version_1_log_opens_whole() {
     let lines = fixture("stored/audit-1.jsonl");
-    let entries: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let entries: Vec<Value> =
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let sandbox = stored();
     let whole = json!({"total": 8, "skipped": {"damaged": 0, "newer": 0}, "entries": entries});
     assert_eq!(report(&sandbox, "log --all"), whole);
@@ -51,7 +52,11 @@ fn the_screens_read_well() {
         let screen = sandbox.run(&[command, "--all"]).stdout;
         assert!(screen.lines().all(|line| line.chars().count() <= 80), "{screen}");
         insta::assert_snapshot!(command, screen);
-        assert_has!(sandbox.run(&[command]).stdout, "Nothing is logged for this project", "8 lines");
+        assert_has!(
+            sandbox.run(&[command]).stdout,
+            "Nothing is logged for this project",
+            "8 lines"
+        );
         assert_has!(Sandbox::new().run(&[command]).stdout, "The audit log is empty");
     }
 }
@@ -76,7 +81,9 @@ fn filters_narrow_the_log() {
     let latest = report(&sandbox, "log --all -n 1");
     assert_eq!((&latest["total"], &latest["entries"][0]["verdict"]), (&json!(8), &json!("ask")));
     assert_eq!(latest["entries"].as_array().unwrap().len(), 1);
-    for wrong in [["--verdict", "allow"], ["--since", "soon"], ["--project", "missing"], ["--rule", "[a"]] {
+    for wrong in
+        [["--verdict", "allow"], ["--since", "soon"], ["--project", "missing"], ["--rule", "[a"]]
+    {
         assert_eq!(sandbox.run(&[&["log"], &wrong[..]].concat()).code, 2, "{wrong:?}");
     }
 }
@@ -88,16 +95,24 @@ fn a_project_includes_its_worktrees() {
     sandbox.git("worktree add -q ../second");
     sandbox.bash("stop");
     sandbox.hook(json!({"session_id": "two", "cwd": sandbox.path("~/second"), "tool_name": "Bash", "tool_input": {"command": "stop"}}));
-    assert_eq!(["log", "log --project ../second", "log --all"].map(|args| report(&sandbox, args)["total"].clone()), [2, 2, 10]);
+    assert_eq!(
+        ["log", "log --project ../second", "log --all"]
+            .map(|args| report(&sandbox, args)["total"].clone()),
+        [2, 2, 10]
+    );
 }
 
 #[test]
 fn stats_add_up_the_log() {
     let stats = report(&stored(), "stats --all");
     assert_eq!([&stats["calls"], &stats["sessions"], &stats["tokens"]], [7, 4, 69]);
-    assert_eq!(stats["verdicts"], json!({"advise": 1, "ask": 1, "deny": 2, "none": 2, "rewrite": 1}));
+    assert_eq!(
+        stats["verdicts"],
+        json!({"advise": 1, "ask": 1, "deny": 2, "none": 2, "rewrite": 1})
+    );
     assert_eq!(stats["micros"], json!({"median": 720, "p95": 43100, "max": 43100}));
-    let of = |id: &str| stats["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id).unwrap();
+    let of =
+        |id: &str| stats["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id).unwrap();
     let gate = of("secrets-gate");
     assert_eq!(gate["outcomes"], json!({"denied": 1, "refused": 1}));
     assert_eq!([&gate["runs"], &gate["micros"], &gate["max_micros"]], [2, 48200, 31200]);
@@ -111,9 +126,14 @@ fn stats_add_up_the_log() {
 fn advice_is_followed_by_a_later_call_of_the_same_session() {
     let sandbox = Sandbox::with_rules(RULES);
     for (session, command) in [
-        ("a", "edit"), ("a", "check"), ("a", "check"),
-        ("b", "check"), ("b", "edit"), ("c", "check"),
-        ("d", "edit && check"), ("d", "check && stop"),
+        ("a", "edit"),
+        ("a", "check"),
+        ("a", "check"),
+        ("b", "check"),
+        ("b", "edit"),
+        ("c", "check"),
+        ("d", "edit && check"),
+        ("d", "check && stop"),
     ] {
         let mut call = bash(command);
         call["session_id"] = session.into();
@@ -133,7 +153,11 @@ fn the_log_is_private_and_holds_no_secret_or_prompt() {
     sandbox.bash("edit pin 864213");
     sandbox.hook(json!({"hook_event_name": "UserPromptSubmit", "prompt": "something private"}));
     assert_eq!(sandbox.audit().len(), 3);
-    assert!(["hunter2", "864213", "private"].iter().all(|it| !sandbox.read(LOG).replace("/private/", "").contains(it)));
+    assert!(
+        ["hunter2", "864213", "private"]
+            .iter()
+            .all(|it| !sandbox.read(LOG).replace("/private/", "").contains(it))
+    );
     #[cfg(unix)]
     for (path, mode) in [(LOG, 0o600), ("~/.local/state/hookrules", 0o700)] {
         let permissions = fs::metadata(sandbox.path(path)).unwrap().permissions();
@@ -142,7 +166,11 @@ fn the_log_is_private_and_holds_no_secret_or_prompt() {
     let sandbox = sandbox.with_env("CLICOLOR_FORCE", "1");
     for format in ["text", "json"] {
         let screen = sandbox.run(&["log", "--format", format]).stdout;
-        assert!(screen.contains("title") && !screen.contains(['\x07', '\u{9b}']) && !screen.contains("\x1b]"));
+        assert!(
+            screen.contains("title")
+                && !screen.contains(['\x07', '\u{9b}'])
+                && !screen.contains("\x1b]")
+        );
     }
 }
 
@@ -169,7 +197,10 @@ rules:
     let [entry] = &sandbox.audit()[..] else { panic!("one call gives one line") };
     assert_eq!((&entry["verdict"], &entry["tokens"]), (&json!("none"), &json!(0)));
     let steps = entry["steps"].as_array().unwrap().iter().filter(|step| step["trial"] == true);
-    assert_eq!(steps.map(|step| &step["outcome"]).collect::<Vec<_>>(), ["rewrote", "denied", "advised"]);
+    assert_eq!(
+        steps.map(|step| &step["outcome"]).collect::<Vec<_>>(),
+        ["rewrote", "denied", "advised"]
+    );
 }
 
 #[test]
@@ -201,7 +232,8 @@ fn parallel_writers_rotate_once_and_lose_nothing() {
         assert_eq!(report(&sandbox, "log")["skipped"]["damaged"], 0);
     });
     let log = report(&sandbox, "log -n 0");
-    let sessions: Vec<&Value> = log["entries"].as_array().unwrap().iter().map(|it| &it["session"]).collect();
+    let sessions: Vec<&Value> =
+        log["entries"].as_array().unwrap().iter().map(|it| &it["session"]).collect();
     assert_eq!(sessions, [&["2", "1", "0"][..], &["one"; 24]].concat());
     assert!((1..24).contains(&sandbox.audit().len()) && !sandbox.path(&older(4)).exists());
 }

@@ -110,8 +110,8 @@ fn patterns_are_read_as_their_authors_meant_them() {
         ("pattern: |\n  one", bash("one")),
         ("conditions: {field: command, operator: equals, pattern: a+b}", bash("a+b")),
         (
-            "conditions:\n- {field: command, pattern: a}\n- {field: command, pattern: b}",
-            bash("b a"),
+            "conditions:\n- {field: command, pattern: a}\n- {field: command, pattern: c}",
+            bash("c a"),
         ),
         (
             "conditions:\n- field: file_path\n  pattern: \\.env$",

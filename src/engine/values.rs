@@ -1,0 +1,95 @@
+//! The tests on a text or a value: literals, patterns, numbers and absence.
+
+use super::judge::Judge;
+use super::words;
+use crate::base::pattern::Pattern;
+use crate::compile::model::{Test, ValueTest};
+use crate::source::vars::as_text;
+use serde_json::Value;
+
+impl<'a> Judge<'_, 'a, '_> {
+    pub fn text(&mut self, test: &Test, text: &'a str) -> bool {
+        let matched = match test {
+            Test::Contains(literals) => literals.iter().find_map(|literal| {
+                text.find(literal.as_str()).map(|at| &text[at..at + literal.len()])
+            }),
+            Test::Regex(patterns) => self.search(patterns, text),
+            _ => None,
+        };
+        self.found.excerpt = self.found.excerpt.or(matched);
+        matched.is_some()
+    }
+
+    /// The first match of one of `patterns`. Its named groups are captured.
+    pub fn search<'t>(&mut self, patterns: &[Pattern], text: &'t str) -> Option<&'t str> {
+        let found = patterns.iter().find_map(|pattern| pattern.find(text))?;
+        for (name, span) in found.groups {
+            self.capture(name, text.get(span).unwrap_or(""));
+        }
+        Some(text.get(found.span).unwrap_or(""))
+    }
+
+    /// A pattern is being added if the new text has more matches of it than the old.
+    pub fn content(&mut self, patterns: &[Pattern]) -> bool {
+        let Some(command) =
+            self.command().filter(|command| words::writes(command) && !command.added.is_empty())
+        else {
+            return false;
+        };
+        let removed = self.at.and_then(|at| self.view.read.removed.get(at)).copied().unwrap_or("");
+        let added = patterns.iter().find(|pattern| {
+            let before =
+                if removed.is_empty() { 0 } else { pattern.find_all(removed, 10_000).len() };
+            pattern.find_all(command.added, before + 1).len() > before
+        });
+        added
+            .and_then(|pattern| self.search(std::slice::from_ref(pattern), command.added))
+            .is_some()
+    }
+
+    pub fn value(&mut self, test: &ValueTest, values: &[&Value]) -> bool {
+        if test.missing.is_some_and(|missing| missing != values.is_empty()) {
+            return false;
+        }
+        let [gt, gte, lt, lte] = test.bounds;
+        let bounded = test.bounds.iter().any(Option::is_some);
+        let textual = test.glob.is_some() || test.contains.is_some() || test.regex.is_some();
+        if values.is_empty() {
+            // `field: {name: null}` and `{name: ""}` hold for a field that is absent.
+            return !bounded
+                && !textual
+                && test.equals.as_ref().map_or(test.missing.is_some(), |accepted| {
+                    accepted.iter().any(String::is_empty)
+                });
+        }
+        values.iter().any(|value| {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            let within = |n: f64| {
+                gt.is_none_or(|b| n > b)
+                    && gte.is_none_or(|b| n >= b)
+                    && lt.is_none_or(|b| n < b)
+                    && lte.is_none_or(|b| n <= b)
+            };
+            (!bounded || number.is_some_and(within))
+                && test.equals.as_ref().is_none_or(|accepted| accepted.contains(&as_text(value)))
+                && (!textual || self.some_text(test, value))
+        })
+    }
+
+    fn some_text(&mut self, test: &ValueTest, value: &Value) -> bool {
+        let mut passes = |text: &str| {
+            test.glob.as_ref().is_none_or(|globs| globs.matches(text))
+                && test.contains.as_ref().is_none_or(|literals| {
+                    literals.iter().any(|literal| text.contains(literal.as_str()))
+                })
+                && test.regex.as_ref().is_none_or(|patterns| self.search(patterns, text).is_some())
+        };
+        match value {
+            Value::String(text) => passes(text),
+            Value::Array(items) => items.iter().any(|item| self.some_text(test, item)),
+            Value::Object(map) => map.values().any(|item| self.some_text(test, item)),
+            Value::Null => false,
+            other => passes(&other.to_string()),
+        }
+    }
+}
