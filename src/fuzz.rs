@@ -67,7 +67,7 @@ pub fn image(bytes: &[u8]) {
     for number in scanner.candidates().into_iter().chain(0..IMAGE.with(|real| real.size().1)) {
         image.rule(number);
     }
-    image.masks();
+    image.masks("curl -u me:secret https://me:secret@example.invalid");
     read(CALL, &image);
 }
 

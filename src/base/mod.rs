@@ -2,6 +2,7 @@
 
 pub mod checkout;
 pub mod dirs;
+pub mod lazy;
 pub mod list;
 pub mod path;
 pub mod pattern;

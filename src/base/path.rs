@@ -24,6 +24,10 @@ pub fn join(dir: &str, path: &str) -> String {
 
 /// An absolute path without `.`, `..` and doubled or final slashes. Links are not followed.
 pub fn normalize(path: &str) -> String {
+    let is_clean = |pair: &[u8]| pair[0] != b'/' || !matches!(pair[1], b'/' | b'.');
+    if path.starts_with('/') && !path.ends_with('/') && path.as_bytes().windows(2).all(is_clean) {
+        return path.into();
+    }
     let (drive, rest) = path.split_once('/').unwrap_or((path, ""));
     let mut clean = String::with_capacity(path.len());
     clean.push_str(drive);

@@ -8,6 +8,7 @@ use regex_automata::nfa::thompson::{self, pikevm};
 use regex_automata::util::syntax;
 use regex_syntax::hir::{self, Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
@@ -142,7 +143,8 @@ impl Pattern {
     }
 
     fn may_match(&self, text: &str) -> bool {
-        let folded = fold(text);
+        let is_folded = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let folded = if is_folded { Cow::from(text) } else { fold(text).into() };
         self.needs.iter().all(|any| any.iter().any(|literal| folded.contains(literal.as_str())))
     }
 }

@@ -1,63 +1,98 @@
 //! One Aho-Corasick automaton for all rules, as flat tables that are searched where they lie.
 
 use super::Image;
-use aho_corasick::automaton::Automaton;
-use aho_corasick::{Anchored, dfa};
-use std::collections::BTreeSet;
+use super::image::Table;
+use aho_corasick::Anchored;
+use aho_corasick::automaton::{Automaton, StateID};
+use aho_corasick::nfa::noncontiguous;
+use std::collections::{BTreeSet, HashMap};
 
-/// Marks a transition into a state where literals end.
+/// Marks a link to a state where literals end.
 const MATCH: u32 = 1;
+/// So many states, those nearest the start, have a link for every class. Most text stays in them.
+const FULL_STATES: usize = 256;
 
 /// The automaton of a set of literals.
 #[derive(Default)]
 pub struct Tables {
     /// The class of each byte. Bytes that no literal tells apart share one.
     pub classes: Vec<u8>,
-    /// For each state a row: the offset of its literals in `matches`, then for each class the
-    /// offset of the next row, doubled, plus [`MATCH`].
+    /// For each state a row, which starts with the offset of its literals in `matches`. A full row
+    /// goes on with a link for each class. Any other has the offset of the row to fall back on,
+    /// and a list of classes and links in turn. A link is a row's offset, doubled, plus [`MATCH`].
     pub rows: Vec<u32>,
-    /// Lists of literal numbers, each after its length.
+    /// Where the full rows end.
+    pub full: u32,
+    /// Lists of literal numbers. A list comes after its length.
     pub matches: Vec<u32>,
+}
+
+/// A node of the literals' trie.
+struct State {
+    id: StateID,
+    fallback: StateID,
+    children: Vec<(u32, StateID)>,
+}
+
+/// The states, breadth first, so that each comes after the one that it falls back on.
+fn states(nfa: &noncontiguous::NFA, bytes: &[u8]) -> Vec<State> {
+    let start = nfa.start_state(Anchored::No).expect("it is built unanchored");
+    let (mut states, mut next) = (vec![State { id: start, fallback: start, children: vec![] }], 0);
+    while let Some(&State { id: parent, fallback, .. }) = states.get(next) {
+        for (class, &byte) in (0..).zip(bytes) {
+            let id = nfa.next_state(Anchored::Yes, parent, byte);
+            if id != start && !nfa.is_dead(id) {
+                let fallback = if parent == start {
+                    start
+                } else {
+                    nfa.next_state(Anchored::No, fallback, byte)
+                };
+                states[next].children.push((class, id));
+                states.push(State { id, fallback, children: Vec::new() });
+            }
+        }
+        next += 1;
+    }
+    states
 }
 
 pub fn build(literals: &[&[u8]]) -> Tables {
     // A state is numbered by a 31-bit offset, which the limits on literals and files keep in range.
-    let dfa = dfa::Builder::new().prefilter(false).build(literals).expect("the automaton fits");
+    let built = noncontiguous::Builder::new().prefilter(false).build(literals);
+    let nfa = built.expect("the automaton fits");
     let used: BTreeSet<u8> = literals.iter().flat_map(|literal| literal.iter().copied()).collect();
     // Class 0 is for all bytes that no literal has. Literals are UTF-8, which never has 0xff.
     let bytes: Vec<u8> = [0xff].into_iter().chain(used).collect();
     let class = |byte: u8| {
         bytes.iter().position(|known| *known == byte.to_ascii_lowercase()).unwrap_or(0) as u8
     };
-    let mut tables =
-        Tables { classes: (0..=255).map(class).collect(), matches: vec![0], ..Tables::default() };
-    // Breadth first, so that the states which most text stays in share a few pages.
-    let mut states = vec![dfa.start_state(Anchored::No).expect("it is built unanchored")];
-    let mut offsets = vec![u32::MAX; dfa.memory_usage() / size_of::<u32>() + 1];
-    offsets[states[0].as_usize()] = 0;
-    let mut next = 0;
-    while let Some(&state) = states.get(next) {
-        let ending = if dfa.is_match(state) { dfa.match_len(state) } else { 0 };
-        tables.rows.push(if ending > 0 { tables.matches.len() as u32 } else { 0 });
-        tables.matches.extend((ending > 0).then_some(ending as u32));
-        tables.matches.extend((0..ending).map(|index| dfa.match_pattern(state, index).as_u32()));
-        for &byte in &bytes {
-            let target = dfa.next_state(Anchored::No, state, byte);
-            let offset = &mut offsets[target.as_usize()];
-            if *offset == u32::MAX {
-                *offset = (states.len() * (bytes.len() + 1)) as u32;
-                states.push(target);
-            }
-            tables.rows.push(*offset * 2 + if dfa.is_match(target) { MATCH } else { 0 });
-        }
-        next += 1;
+    let (states, mut offsets, mut end) = (states(&nfa, &bytes), HashMap::new(), 0);
+    for (index, state) in states.iter().enumerate() {
+        offsets.insert(state.id, end as u32);
+        end += if index < FULL_STATES { 1 + bytes.len() } else { 3 + 2 * state.children.len() };
     }
-    tables
+    let link = |id: StateID| offsets[&id] * 2 + if nfa.is_match(id) { MATCH } else { 0 };
+    let (mut rows, mut matches) = (Vec::with_capacity(end), vec![0]);
+    for (index, State { id, fallback, children }) in states.iter().enumerate() {
+        let ending = if nfa.is_match(*id) { nfa.match_len(*id) } else { 0 };
+        rows.push(if ending > 0 { matches.len() as u32 } else { 0 });
+        matches.extend((ending > 0).then_some(ending as u32));
+        matches.extend((0..ending).map(|index| nfa.match_pattern(*id, index).as_u32()));
+        if index < FULL_STATES {
+            rows.extend(bytes.iter().map(|byte| link(nfa.next_state(Anchored::No, *id, *byte))));
+        } else {
+            rows.extend([offsets[fallback], 2 * children.len() as u32]);
+            rows.extend(children.iter().flat_map(|(class, child)| [*class, link(*child)]));
+        }
+    }
+    let full = (states.len().min(FULL_STATES) * (1 + bytes.len())) as u32;
+    Tables { classes: (0..=255).map(class).collect(), rows, full, matches }
 }
 
-/// Collects the literals in what it is shown, to name the rules that might match.
+/// Collects the literals in what it is shown, to name the entries that might match.
 pub struct Scanner<'i> {
     image: &'i Image,
+    rows: Table<'i>,
     /// One bit for each literal.
     found: Vec<u64>,
     literals: Vec<u32>,
@@ -65,53 +100,72 @@ pub struct Scanner<'i> {
 
 impl<'i> Scanner<'i> {
     pub fn new(image: &'i Image) -> Self {
-        Scanner { image, found: vec![0; image.head.literals.div_ceil(64)], literals: Vec::new() }
+        let (rows, found) =
+            (image.table(image.head.rows), vec![0; image.head.literals.div_ceil(64)]);
+        Scanner { image, rows, found, literals: Vec::with_capacity(32) }
     }
 
     /// Searches `pieces` as one text.
     pub fn scan(&mut self, pieces: &[&str]) {
-        let (image, mut row) = (self.image, 0);
+        let (head, rows, mut row) = (&self.image.head, self.rows, 0);
+        let Some(classes) = head.classes.first_chunk::<256>() else { return };
         for piece in pieces {
             let folded = (!piece.is_ascii()).then(|| crate::base::pattern::fold(piece));
             for byte in folded.as_deref().unwrap_or(piece).bytes() {
-                let next = image.number(
-                    image.head.rows,
-                    row + 1 + u32::from(image.head.classes[usize::from(byte)]),
-                );
-                row = next / 2;
-                if next & MATCH != 0 {
-                    self.note(image.number(image.head.rows, row));
+                let class = u32::from(classes[usize::from(byte)]);
+                let link = if row < head.full {
+                    rows.get(row + 1 + class)
+                } else {
+                    self.follow(row, class)
+                };
+                row = link / 2;
+                if link & MATCH != 0 {
+                    self.note(rows.get(row));
                 }
             }
         }
     }
 
+    /// The link for `class` from a row that is not full.
+    #[inline]
+    fn follow(&self, mut row: u32, class: u32) -> u32 {
+        while row >= self.image.head.full.max(1) && class != 0 {
+            let mut pairs = self.rows.list(row + 2);
+            while let (Some(own), Some(link)) = (pairs.next(), pairs.next()) {
+                if own == class {
+                    return link;
+                }
+            }
+            row = self.rows.get(row + 1).min(row - 1);
+        }
+        if class == 0 { 0 } else { self.rows.get(row + 1 + class) }
+    }
+
     fn note(&mut self, list: u32) {
-        let image = self.image;
-        for literal in image.list(image.head.matches, list) {
-            if let Some(bits) = self
-                .found
-                .get_mut(literal as usize / 64)
-                .filter(|bits| **bits & 1 << (literal % 64) == 0)
-            {
+        for literal in self.image.table(self.image.head.matches).list(list) {
+            let bits = self.found.get_mut(literal as usize / 64);
+            if let Some(bits) = bits.filter(|bits| **bits & 1 << (literal % 64) == 0) {
                 *bits |= 1 << (literal % 64);
                 self.literals.push(literal);
             }
         }
     }
 
-    /// The numbers of the rules whose literals were all found, in the order in which they run.
+    /// The numbers of the entries whose literals were all found, in the order in which they run.
     pub fn candidates(&self) -> Vec<u32> {
-        let mut rules: Vec<u32> =
-            self.literals.iter().flat_map(|literal| self.image.rules_of(*literal)).collect();
-        rules.sort_unstable();
-        rules.dedup();
-        let found = |literal: &u32| {
-            self.found
-                .get(*literal as usize / 64)
-                .is_some_and(|bits| bits & 1 << (literal % 64) != 0)
+        let head = &self.image.head;
+        let (entries, clauses) = (self.image.table(head.entries), self.image.table(head.clauses));
+        let indexed = self.literals.iter().flat_map(|literal| entries.list(entries.get(*literal)));
+        let found = |literal: u32| {
+            let bits = self.found.get(literal as usize / 64);
+            bits.is_some_and(|bits| bits & 1 << (literal % 64) != 0)
         };
-        rules.retain(|rule| self.image.clauses_of(*rule).iter().all(|any| any.iter().any(found)));
-        rules
+        let mut numbers: Vec<u32> = indexed.collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers.retain(|number| {
+            clauses.list(clauses.get(*number)).all(|any| clauses.list(any).any(found))
+        });
+        numbers
     }
 }

@@ -182,7 +182,7 @@ impl Builder<'_> {
         let mut checks = group
             .when
             .as_ref()
-            .map(|when| self.matcher(when, &self.place.at("when")).checks)
+            .map(|when| self.matcher(when, &self.place.at("when")).checks.take())
             .unwrap_or_default();
         let field = events::find(event).filter(|kind| kind.matched).map(|kind| kind.fields[0]);
         if let (Some(field), Some(matcher)) =
@@ -232,7 +232,7 @@ impl Builder<'_> {
                 });
                 phrase(&words.collect::<Vec<_>>().join(" "))
                     .ok()
-                    .map(|phrase| Test::Command(vec![phrase]))
+                    .map(|phrase| Test::Command(super::model::Phrases::new(vec![phrase])))
             }
             "Read" | "Edit" | "Write" => {
                 let test = PathTest {

@@ -4,14 +4,14 @@
 //! body, the body. A block is verified when it is first read, so damage is always noticed and
 //! an undamaged call pays only for what it touches.
 
-use super::model::{Rule, Test};
-use super::{Compiled, automaton, literals};
+use super::model::Rule;
+use super::{Scanner, literals};
 use crate::base::pattern::Pattern;
 use crate::shell::{Description, Programs};
 use crate::source::{Project, Stamp};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::Deref;
@@ -44,28 +44,32 @@ pub struct Summary {
 
 /// A list of encoded records: where their offsets start, and how many there are.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Records {
-    offsets: usize,
-    count: u32,
+pub(super) struct Records {
+    pub offsets: usize,
+    pub count: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Head {
-    summary: Summary,
-    stamps: Vec<Stamp>,
+    pub summary: Summary,
+    pub stamps: Vec<Stamp>,
     /// For reads, writes and deletes: whether a rule names such files.
-    named_paths: [bool; 3],
-    body_length: usize,
+    pub named_paths: [bool; 3],
+    pub body_length: usize,
     pub literals: usize,
+    /// The automaton's [`Tables`](super::automaton::Tables).
     pub classes: Vec<u8>,
     pub rows: usize,
+    pub full: u32,
     pub matches: usize,
-    rules: Records,
-    rules_by_literal: Records,
-    clauses: Records,
-    program_hashes: usize,
-    programs: Records,
-    masks: Records,
+    /// For each literal, where the list of the rules and masks that it indexes is.
+    pub entries: usize,
+    /// For each of those, where its list of further lists of literals is.
+    pub clauses: usize,
+    pub rules: Records,
+    pub masks: Records,
+    pub program_hashes: usize,
+    pub programs: Records,
 }
 
 /// A compiled set of rules.
@@ -74,92 +78,22 @@ pub struct Image {
     pub(super) head: Head,
     checksums: usize,
     body: usize,
-    verified: Vec<Cell<u64>>,
+    verified: Vec<Cell<bool>>,
     damaged: Cell<bool>,
-    rules: RefCell<BTreeMap<u32, Rc<Rule>>>,
+    rules: Decoded<Rule>,
     programs: RefCell<BTreeMap<u32, (String, Rc<Description>)>>,
-    masks: OnceCell<Vec<Pattern>>,
+    masks: Decoded<Pattern>,
 }
 
-#[derive(Default)]
-struct Body(Vec<u8>);
+/// The records that have been asked for, by their number.
+type Decoded<T> = RefCell<BTreeMap<u32, Rc<T>>>;
 
-impl Body {
-    fn numbers(&mut self, numbers: &[u32]) -> usize {
-        self.0.resize(self.0.len().next_multiple_of(4), 0);
-        let start = self.0.len();
-        self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
-        start
-    }
-
-    fn records<T: Serialize>(&mut self, records: impl IntoIterator<Item = T>) -> Records {
-        let mut offsets = vec![self.0.len() as u32];
-        for record in records {
-            self.0 = postcard::to_extend(&record, std::mem::take(&mut self.0))
-                .expect("a vector takes any record");
-            offsets.push(self.0.len() as u32);
-        }
-        Records { offsets: self.numbers(&offsets), count: offsets.len() as u32 - 1 }
-    }
-}
-
-fn name_hash(name: &str) -> u32 {
+pub(super) fn name_hash(name: &str) -> u32 {
     xxh3_64(name.as_bytes()) as u32
 }
 
-impl Compiled {
-    /// The rules in the form that the engine runs.
-    pub fn image(&self) -> Image {
-        Image::open(self.encode(Vec::new())).expect("a new image is whole")
-    }
-
-    pub(super) fn encode(&self, stamps: Vec<Stamp>) -> Vec<u8> {
-        let rules = || self.rules.iter().map(|authored| &authored.rule);
-        let clauses = literals::select(rules());
-        let mut literals: Vec<&[u8]> =
-            clauses.iter().flatten().flatten().map(Vec::as_slice).collect();
-        literals.sort_unstable();
-        literals.dedup();
-        let number =
-            |literal: &Vec<u8>| literals.partition_point(|other| *other < literal.as_slice());
-        let mut rules_by_literal = vec![Vec::new(); literals.len()];
-        for (rule, clauses) in (0_u32..).zip(&clauses) {
-            clauses[0].iter().for_each(|literal| rules_by_literal[number(literal)].push(rule));
-        }
-        let numbered = |any: &Vec<Vec<u8>>| {
-            any.iter().map(|literal| number(literal) as u32).collect::<Vec<_>>()
-        };
-        let mut programs: Vec<_> = self.programs.iter().collect();
-        programs.sort_by_key(|(name, _)| name_hash(name));
-        let names = |touch| {
-            rules().any(|rule| rule.matcher.has(&mut |test| matches!(test, Test::Path(own, test) if *own as usize == touch && test.globs.is_some())))
-        };
-        let (tables, mut body) = (automaton::build(&literals), Body::default());
-        let head = Head {
-            summary: self.summary.clone(),
-            stamps,
-            named_paths: [0, 1, 2].map(names),
-            literals: literals.len(),
-            program_hashes: body
-                .numbers(&programs.iter().map(|(name, _)| name_hash(name)).collect::<Vec<_>>()),
-            programs: body.records(programs),
-            masks: body.records([&self.masks]),
-            rules: body.records(rules()),
-            rules_by_literal: body.records(rules_by_literal),
-            clauses: body.records(
-                clauses.iter().map(|clauses| clauses[1..].iter().map(numbered).collect::<Vec<_>>()),
-            ),
-            matches: body.numbers(&tables.matches),
-            rows: body.numbers(&tables.rows),
-            classes: tables.classes,
-            body_length: body.0.len(),
-        };
-        seal(&postcard::to_stdvec(&head).expect("a vector takes any record"), &body.0)
-    }
-}
-
 /// The file that holds `head` and `body`, with their checksums.
-fn seal(head: &[u8], body: &[u8]) -> Vec<u8> {
+pub(super) fn seal(head: &[u8], body: &[u8]) -> Vec<u8> {
     let (length, checksum) = ((head.len() as u64).to_le_bytes(), xxh3_64(head).to_le_bytes());
     let mut file = [MAGIC.as_bytes(), &length, &checksum, head].concat();
     file.extend(body.chunks(BLOCK).flat_map(|block| xxh3_64(block).to_le_bytes()));
@@ -181,11 +115,18 @@ impl Image {
 impl Head {
     /// Whether every table starts in the body, and no count is more than it could hold.
     fn fits_its_body(&self) -> bool {
-        let lists = [self.rules, self.rules_by_literal, self.clauses, self.programs, self.masks];
+        let lists = [self.rules, self.programs, self.masks];
         let mut numbers = lists
             .into_iter()
             .flat_map(|records| [records.offsets, records.count as usize])
-            .chain([self.literals, self.rows, self.matches, self.program_hashes]);
+            .chain([
+                self.literals,
+                self.rows,
+                self.matches,
+                self.entries,
+                self.clauses,
+                self.program_hashes,
+            ]);
         self.classes.len() == 256 && numbers.all(|number| number <= self.body_length)
     }
 }
@@ -207,11 +148,11 @@ impl Image {
                 head,
                 checksums,
                 body: checksums + blocks * 8,
-                verified: vec![Cell::new(0); blocks.div_ceil(64)],
+                verified: vec![Cell::new(false); blocks],
                 damaged: Cell::new(false),
                 rules: RefCell::default(),
                 programs: RefCell::default(),
-                masks: OnceCell::new(),
+                masks: RefCell::default(),
             },
         )
     }
@@ -240,19 +181,9 @@ impl Image {
         self.head.named_paths[touch as usize]
     }
 
-    #[inline]
-    fn read(&self, start: usize, length: usize) -> Option<&[u8]> {
-        let all: &[u8] = &self.bytes;
-        let part = all.get(self.body + start..self.body + start + length).filter(|_| {
-            let mut blocks = start / BLOCK..(start + length).div_ceil(BLOCK);
-            blocks.all(|block| {
-                self.verified[block / 64].get() & 1 << (block % 64) != 0 || self.verify(block)
-            })
-        });
-        if part.is_none() {
-            self.damaged.set(true);
-        }
-        part
+    /// The part of the body from `start` on.
+    pub(super) fn table(&self, start: usize) -> Table<'_> {
+        Table { image: self, body: &self.bytes[self.body..], start }
     }
 
     #[cold]
@@ -262,76 +193,107 @@ impl Image {
         let whole = bytes.is_some_and(|bytes| {
             self.bytes[self.checksums + block * 8..].starts_with(&xxh3_64(bytes).to_le_bytes())
         });
-        self.verified[block / 64].update(|bits| bits | u64::from(whole) << (block % 64));
+        self.verified[block].set(whole);
         whole
     }
 
-    /// The number at `index` of the table that starts at `table`.
-    #[inline]
-    pub(super) fn number(&self, table: usize, index: u32) -> u32 {
-        self.read(table + index as usize * 4, 4)
-            .and_then(|bytes| bytes.try_into().ok())
-            .map_or(0, u32::from_le_bytes)
-    }
-
-    /// The numbers of the list whose length is at `index` of that table.
-    pub(super) fn list(&self, table: usize, index: u32) -> impl Iterator<Item = u32> {
-        let (start, length) = (table + index as usize * 4 + 4, self.number(table, index) as usize);
-        let (numbers, _) = self.read(start, length * 4).unwrap_or_default().as_chunks();
-        numbers.iter().map(|bytes| u32::from_le_bytes(*bytes))
-    }
-
     fn record<T: DeserializeOwned>(&self, records: Records, index: u32) -> Option<T> {
-        let (start, end) = (
-            self.number(records.offsets, index),
-            self.number(records.offsets, index.saturating_add(1)),
-        );
-        let record = self
+        let offsets = self.table(records.offsets);
+        let (start, end) = (offsets.get(index), offsets.get(index.saturating_add(1)));
+        let record = offsets
             .read(start as usize, end.saturating_sub(start) as usize)
             .and_then(|bytes| postcard::from_bytes(bytes).ok());
         self.damaged.update(|damaged| damaged || record.is_none());
         record
     }
 
-    pub(super) fn rules_of(&self, literal: u32) -> Vec<u32> {
-        self.record(self.head.rules_by_literal, literal).unwrap_or_default()
-    }
-
-    pub(super) fn clauses_of(&self, rule: u32) -> Vec<Vec<u32>> {
-        self.record(self.head.clauses, rule).unwrap_or_default()
+    fn decoded<T: DeserializeOwned>(
+        &self,
+        known: &Decoded<T>,
+        records: Records,
+        index: u32,
+    ) -> Option<Rc<T>> {
+        match known.borrow_mut().entry(index) {
+            Entry::Occupied(entry) => Some(entry.get().clone()),
+            Entry::Vacant(entry) => {
+                Some(entry.insert(Rc::new(self.record(records, index)?)).clone())
+            }
+        }
     }
 
     pub fn rule(&self, number: u32) -> Option<Rc<Rule>> {
-        let mut decoded = self.rules.borrow_mut();
-        if let Some(rule) = decoded.get(&number) {
-            return Some(rule.clone());
-        }
-        let rule = Rc::new(self.record(self.head.rules, number)?);
-        Some(decoded.entry(number).or_insert(rule).clone())
+        self.decoded(&self.rules, self.head.rules, number)
     }
 
-    /// The patterns of secrets.
-    pub fn masks(&self) -> &[Pattern] {
-        self.masks.get_or_init(|| self.record(self.head.masks, 0).unwrap_or_default())
+    /// The patterns of secrets whose literals are in `text`.
+    pub fn masks(&self, text: &str) -> Vec<Rc<Pattern>> {
+        let mut scanner = Scanner::new(self);
+        scanner.scan(&[literals::MASK, text]);
+        // Among the automaton's entries they come after the rules.
+        let numbers = scanner.candidates().into_iter();
+        let own = numbers.filter_map(|number| number.checked_sub(self.head.rules.count));
+        own.filter_map(|index| self.decoded(&self.masks, self.head.masks, index)).collect()
     }
 
     /// The descriptions of programs for the user's rules, or for all others.
     pub fn programs(&self, user: bool) -> impl Programs {
-        Table(self, if self.head.summary.two_tables && !user { PROJECT_PROGRAMS } else { "" })
+        Described(self, if self.head.summary.two_tables && !user { PROJECT_PROGRAMS } else { "" })
     }
 }
 
-struct Table<'i>(&'i Image, &'static str);
+/// Numbers in the body. Where it is damaged, they are 0 and lists are empty.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'i> {
+    image: &'i Image,
+    body: &'i [u8],
+    start: usize,
+}
 
-impl Programs for Table<'_> {
+impl<'i> Table<'i> {
+    #[inline]
+    fn read(self, start: usize, length: usize) -> Option<&'i [u8]> {
+        let (image, blocks) = (self.image, start / BLOCK..(start + length).div_ceil(BLOCK));
+        let whole = |block: usize| image.verified[block].get() || image.verify(block);
+        let part = self.body.get(start..start + length).filter(|_| blocks.into_iter().all(whole));
+        if part.is_none() {
+            image.damaged.set(true);
+        }
+        part
+    }
+
+    #[inline]
+    pub fn get(self, index: u32) -> u32 {
+        let at = self.start + index as usize * 4;
+        // A number is aligned, so it lies in one block.
+        let bytes = match self.image.verified.get(at / BLOCK) {
+            Some(verified) if verified.get() => self.body.get(at..at + 4),
+            _ => self.read(at, 4),
+        };
+        bytes.and_then(|bytes| bytes.try_into().ok()).map_or(0, u32::from_le_bytes)
+    }
+
+    /// The list whose length is at `index`.
+    #[inline]
+    pub fn list(self, index: u32) -> impl Iterator<Item = u32> {
+        let (start, length) = (self.start + index as usize * 4 + 4, self.get(index) as usize);
+        let (numbers, _) = self.read(start, length * 4).unwrap_or_default().as_chunks();
+        numbers.iter().map(|bytes| u32::from_le_bytes(*bytes))
+    }
+}
+
+/// The descriptions whose names start with a prefix.
+struct Described<'i>(&'i Image, &'static str);
+
+impl Programs for Described<'_> {
     fn describe(&self, name: &str) -> Option<Rc<Description>> {
-        let Table(image, prefix) = self;
+        let Described(image, prefix) = self;
         let name = if prefix.is_empty() {
             name.into()
         } else {
             std::borrow::Cow::Owned([prefix, name].concat())
         };
         let (hashes, _) = image
+            .table(0)
             .read(image.head.program_hashes, image.head.programs.count as usize * 4)?
             .as_chunks();
         let hash = name_hash(&name);
@@ -356,7 +318,7 @@ impl Programs for Table<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compile::{Scanner, compile};
+    use crate::compile::compile;
 
     #[test]
     fn numbers_that_pass_the_checksums_are_still_bounded() {

@@ -4,7 +4,7 @@
 //! programs, words and kinds of file access. A rule is indexed by the rarest literals it needs.
 
 use super::model::{Globs, Matcher, Phrase, Rule, Test};
-use crate::base::pattern::{Glob, Needs, fold};
+use crate::base::pattern::{Glob, Needs, Pattern, fold};
 use crate::shell::{Inside, Touch};
 use std::collections::HashMap;
 
@@ -14,6 +14,8 @@ pub const PROGRAM: &str = "\u{3}";
 pub const WORD: &str = "\u{4}";
 pub const TRAIT: &str = "\u{5}";
 pub const END: &str = "\u{6}";
+/// Stands in place of an event before text that is searched for secrets.
+pub const MASK: &str = "\u{1}\u{1}";
 
 /// Traits of a call: an unknown part, a command in a construct, a function that calls itself, a
 /// script from other commands, added text, and a path that stands for many.
@@ -136,9 +138,13 @@ pub fn has_literal(rule: &Rule) -> bool {
     !matcher_needs(&rule.matcher).is_empty()
 }
 
-/// For each rule, lists of literals of which a call must hold one each, rarest list first.
-pub fn select<'r>(rules: impl Iterator<Item = &'r Rule>) -> Vec<Vec<Vec<Vec<u8>>>> {
-    let clauses = |rule: &Rule| {
+/// For each rule and then each mask, lists of literals of which a call must hold one each, rarest
+/// list first.
+pub fn select<'r>(
+    rules: impl Iterator<Item = &'r Rule>,
+    masks: &[Pattern],
+) -> Vec<Vec<Vec<Vec<u8>>>> {
+    let clauses = |needs: &Needs, events: &[String]| {
         let cut = |any: &[String], from_end: bool| {
             let start = |literal: &String| {
                 if from_end { literal.len().saturating_sub(MAX_LITERAL) } else { 0 }
@@ -151,16 +157,18 @@ pub fn select<'r>(rules: impl Iterator<Item = &'r Rule>) -> Vec<Vec<Vec<Vec<u8>>
             cut.dedup();
             cut
         };
-        let events: Vec<String> = rule.events.iter().map(|event| marked(EVENT, event)).collect();
-        let mut all: Vec<_> = matcher_needs(&rule.matcher)
-            .iter()
-            .flat_map(|any| [cut(any, false), cut(any, true)])
-            .collect();
+        let mut all: Vec<_> =
+            needs.iter().flat_map(|any| [cut(any, false), cut(any, true)]).collect();
         all.sort();
         all.dedup();
-        (all, cut(&events, true))
+        (all, cut(events, true))
     };
-    let rules: Vec<_> = rules.map(clauses).collect();
+    let of_rule = |rule: &Rule| {
+        let events: Vec<String> = rule.events.iter().map(|event| marked(EVENT, event)).collect();
+        clauses(&matcher_needs(&rule.matcher), &events)
+    };
+    let masks = masks.iter().map(|mask| clauses(&mask.needs, &[MASK.into()]));
+    let rules: Vec<_> = rules.map(of_rule).chain(masks).collect();
     let mut uses: HashMap<&[u8], usize> = HashMap::new();
     for literal in rules.iter().flat_map(|(clauses, _)| clauses).flatten() {
         *uses.entry(literal).or_default() += 1;

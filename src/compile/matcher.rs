@@ -1,7 +1,7 @@
 //! Compiles a matcher: its keys become checks, ordered so that facts are read last.
 
 use super::builder::Builder;
-use super::model::{Check, Matcher, Phrase, Relation, Test, ValueTest};
+use super::model::{Check, Matcher, Phrase, Phrases, Relation, Test, ValueTest};
 use crate::base::list::List;
 use crate::base::pattern::Glob;
 use crate::base::{path, text};
@@ -25,7 +25,7 @@ enum Rank {
 }
 
 fn rank(test: &Test) -> Rank {
-    let checks = test.children().iter().flat_map(|inner| &inner.checks);
+    let checks = test.children().iter().flat_map(|inner| inner.checks.iter());
     let inner = checks
         .map(|check| rank(&check.test))
         .filter(|rank| *rank != Rank::Let)
@@ -88,7 +88,7 @@ impl Matcher {
         Matcher {
             shell_only: checks.iter().any(confines),
             about_commands: checks.iter().any(about),
-            checks,
+            checks: checks.into(),
         }
     }
 }
@@ -204,10 +204,10 @@ impl Builder<'_> {
             Test::Agent(b.globs(globs, at))
         });
         self.key(&source.command, at, "command", checks, |b, entries, at| {
-            Test::Command(b.each(entries, at, "command", phrase))
+            Test::Command(Phrases::new(b.each(entries, at, "command", phrase)))
         });
         self.key(&source.via, at, "via", checks, |b, entries, at| {
-            Test::Via(b.each(entries, at, "command", phrase))
+            Test::Via(Phrases::new(b.each(entries, at, "command", phrase)))
         });
         self.key(&source.flags, at, "flags", checks, |b, names, at| {
             Test::Flags(b.each(names, at, "flag", flag))

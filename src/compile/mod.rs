@@ -7,6 +7,7 @@
 mod automaton;
 mod builder;
 pub mod cache;
+mod encode;
 mod facts;
 mod hooks;
 mod image;

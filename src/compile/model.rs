@@ -2,6 +2,7 @@
 
 pub use super::paths::{PathGlobs, PathTest, Views};
 use super::template::{Message, Template};
+use crate::base::lazy::Lazy;
 use crate::base::pattern::{Glob, Pattern};
 use crate::shell::{Inside, Touch};
 use crate::source::{Decision, Phase, Scope, Unknown};
@@ -105,7 +106,7 @@ pub struct Hook {
 /// Checks that must all hold, cheapest first.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Matcher {
-    pub checks: Vec<Check>,
+    pub checks: Lazy<Vec<Check>>,
     /// Whether it is confined to shell calls.
     pub shell_only: bool,
     /// Whether any key in it is about commands, so that its text is one command's.
@@ -124,8 +125,8 @@ pub struct Check {
 pub enum Test {
     Tool(Globs),
     Agent(Globs),
-    Command(Vec<Phrase>),
-    Via(Vec<Phrase>),
+    Command(Phrases),
+    Via(Phrases),
     Flags(Vec<Glob>),
     Option(String, Globs),
     Args(Globs),
@@ -160,6 +161,38 @@ pub enum Test {
 
 /// The words of a `command` or `via` entry: a program, then subcommands and flags.
 pub type Phrase = Vec<Glob>;
+
+/// Runs of phrases with the same program, which is empty for a glob.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Phrases(Vec<(String, Lazy<Vec<Phrase>>)>);
+
+impl Phrases {
+    pub fn new(phrases: Vec<Phrase>) -> Phrases {
+        let mut runs = Vec::<(String, Vec<Phrase>)>::new();
+        for phrase in phrases {
+            let program = if let Glob::Exact(name) = &phrase[0] { name } else { "" };
+            match runs.last_mut().filter(|(last, _)| last == program) {
+                Some((_, run)) => run.push(phrase),
+                None => runs.push((program.into(), vec![phrase])),
+            }
+        }
+        Phrases(runs.into_iter().map(|(program, run)| (program, run.into())).collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Phrase> + Clone {
+        self.0.iter().flat_map(|(_, run)| run.iter())
+    }
+
+    /// Those about a program of one of these names.
+    pub fn about(&self, names: [&str; 2]) -> impl Iterator<Item = &Phrase> {
+        let runs = self
+            .0
+            .iter()
+            .filter(move |(program, _)| program.is_empty() || names.contains(&&**program));
+        let named = move |program: &Glob| names.iter().any(|name| program.matches(name));
+        runs.flat_map(|(_, run)| run.iter()).filter(move |phrase| phrase.first().is_some_and(named))
+    }
+}
 
 /// Which other commands a matcher is tried against.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

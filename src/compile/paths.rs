@@ -1,6 +1,7 @@
 //! Compiles `reads`, `writes` and `deletes`.
 
 use super::builder::Builder;
+use crate::base::lazy::Lazy;
 use crate::base::list::List;
 use crate::base::path;
 use crate::base::pattern::{Needs, Pattern};
@@ -33,7 +34,7 @@ impl PathTest {
 
 /// Gitignore-style globs. The last that matches decides.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct PathGlobs(Vec<PathGlob>);
+pub struct PathGlobs(Lazy<Vec<PathGlob>>);
 
 #[derive(Debug, Serialize, Deserialize)]
 struct PathGlob {
@@ -155,7 +156,7 @@ impl PathGlobs {
 
 impl Builder<'_> {
     pub(super) fn path_globs(&mut self, globs: &[String], at: &Place) -> PathGlobs {
-        PathGlobs(self.each(globs, at, "glob", PathGlob::new))
+        PathGlobs(self.each(globs, at, "glob", PathGlob::new).into())
     }
 
     pub(super) fn paths(

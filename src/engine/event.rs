@@ -40,7 +40,10 @@ impl Event {
 
     /// A text field of the payload. One that is absent is empty.
     pub fn text(&self, field: &str) -> &str {
-        self.payload.get(field).and_then(Value::as_str).unwrap_or("")
+        // Clients send a dozen fields, and comparing those is quicker than hashing one.
+        let near = self.payload.iter().take(16).find(|(name, _)| *name == field);
+        let value = near.map(|(_, value)| value).or_else(|| self.payload.get(field));
+        value.and_then(Value::as_str).unwrap_or("")
     }
 
     pub fn name(&self) -> &str {

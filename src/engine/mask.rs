@@ -12,7 +12,7 @@ pub fn mask(image: &Image, text: &str, limit: usize) -> String {
     // A secret that starts before the cut must be seen whole to be recognised.
     let mut text = text::clip(text, limit.saturating_add(1000)).into_owned();
     if !text.is_empty() {
-        for pattern in image.masks() {
+        for pattern in image.masks(&text) {
             for found in pattern.find_all(&text, usize::MAX).iter().rev() {
                 let secret = found.groups.iter().find(|(name, _)| name.starts_with("secret"));
                 let span = secret.map_or(&found.span, |(_, span)| span);

@@ -155,7 +155,9 @@ impl<'a> Read<'a> {
                 }
             }
         }
-        scanner.candidates()
+        let mut numbers = scanner.candidates();
+        numbers.retain(|number| *number < call.image.size().1);
+        numbers
     }
 }
 

@@ -1,17 +1,17 @@
 //! The tests on one command's words.
 
 use crate::base::pattern::Glob;
-use crate::compile::model::Phrase;
+use crate::compile::model::Phrases;
 use crate::shell::{Command, Touch, UNKNOWN};
 use crate::source::Unknown;
 
 /// How many of the command's operands the longest matching phrase takes, if one matches.
-pub fn matches(phrases: &[Phrase], command: &Command) -> Option<usize> {
+pub fn matches(phrases: &Phrases, command: &Command) -> Option<usize> {
     let program = *command.canonical.first().filter(|name| !name.is_empty())?;
-    let named = |phrase: &&Phrase| {
-        phrase[0].matches(program) || program != command.name && phrase[0].matches(command.name)
-    };
-    phrases.iter().filter(named).filter_map(|phrase| rest_matches(&phrase[1..], command)).max()
+    phrases
+        .about([program, command.name])
+        .filter_map(|phrase| rest_matches(&phrase[1..], command))
+        .max()
 }
 
 fn rest_matches(mut words: &[Glob], command: &Command) -> Option<usize> {

@@ -42,6 +42,8 @@ fn line(record: &Record) -> String {
 /// The records about `topic`. Only their lines are parsed.
 fn about(bytes: &[u8], topic: &str) -> Vec<Record> {
     let start = format!("\n{{\"topic\":{},", serde_json::Value::from(topic));
+    let starts =
+        memchr::memchr_iter(b'\n', bytes).filter(|at| bytes[*at..].starts_with(start.as_bytes()));
     let parse = |at: usize| {
         let line = &bytes[at + 1..];
         Some(Record {
@@ -49,7 +51,7 @@ fn about(bytes: &[u8], topic: &str) -> Vec<Record> {
             ..serde_json::from_slice(&line[..memchr::memchr(b'\n', line)?]).ok()?
         })
     };
-    memchr::memmem::find_iter(bytes, &start).filter_map(parse).collect()
+    starts.filter_map(parse).collect()
 }
 
 /// The file's text with only the records that can still matter.

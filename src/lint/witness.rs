@@ -30,7 +30,7 @@ fn spell(matcher: &Matcher, mut starts: Vec<String>) -> Vec<String> {
             .filter_map(|(_, glob)| Some(shlex::try_quote(&sample(glob)?).ok()?.into()))
             .collect::<Vec<String>>()
     };
-    for check in &matcher.checks {
+    for check in matcher.checks.iter() {
         let choices: Vec<String> = match &check.test {
             Test::Command(phrases) => phrases.iter().filter_map(words).collect(),
             Test::Flags(flags) => flags.iter().filter_map(sample).collect(),

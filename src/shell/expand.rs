@@ -55,7 +55,11 @@ impl Draft {
 }
 
 fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
+    let mut open = false;
+    text.bytes().any(|byte| {
+        open |= byte == b'[';
+        matches!(byte, b'*' | b'?') || open && byte == b']'
+    })
 }
 
 impl<'a> Walker<'a, '_> {

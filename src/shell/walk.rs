@@ -407,10 +407,11 @@ impl<'a, 'p> Walker<'a, 'p> {
     fn deliver(&mut self, output: Arg<'a>, streams: &Streams<'a>) -> Arg<'a> {
         let Some((path, append)) = streams.output else { return output };
         if !path.starts_with("/dev/") {
-            let whole = match self.content(path).filter(|_| append && self.has_spare_work()) {
-                Some(old) => self.join(&[old, output], '\n'),
-                None => output,
-            };
+            let whole =
+                match (append && self.has_spare_work()).then(|| self.content(path)).flatten() {
+                    Some(old) => self.join(&[old, output], '\n'),
+                    None => output,
+                };
             let path = self.keep(&path::normalize(path));
             self.written.insert(path, Arg { raw: "", from: (0, 0), ..whole });
         }
