@@ -50,18 +50,22 @@ fn link_statically(out: &Path) -> Option<()> {
         let group = "GROUP(-l:libc.a -l:libm.a -l:libgcc_eh.a -l:libgcc.a)";
         fs::write(shims.join(format!("lib{library}.so")), group).ok()?;
     }
-    let args = [format!("-L{}", shims.display()), "-static-pie".into()];
     // Many systems lack the static libraries, so try them on a small program first.
     let (source, probe) = (out.join("probe.rs"), out.join("probe"));
     fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }").ok()?;
-    let mut rustc = Command::new(var("RUSTC"));
-    rustc
-        .arg(source)
-        .arg("-o")
-        .arg(&probe)
-        .args(args.iter().map(|arg| format!("-Clink-arg={arg}")));
-    (rustc.output().ok()?.status.success() && Command::new(probe).status().ok()?.success())
-        .then_some(())?;
+    let works = |args: &&[String]| {
+        let mut rustc = Command::new(var("RUSTC"));
+        rustc.arg(&source).arg("-o").arg(&probe);
+        rustc.args(var("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+        rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+        rustc.args(args.iter().map(|arg| format!("-Clink-arg={arg}")));
+        rustc.output().is_ok_and(|built| built.status.success())
+            && Command::new(&probe).status().is_ok_and(|status| status.success())
+    };
+    // Not every linker takes the script, which keeps the code of ordinary calls on few pages.
+    let script = format!("-T{}/src/hot.ld", var("CARGO_MANIFEST_DIR"));
+    let args = [format!("-L{}", shims.display()), "-static-pie".into(), script];
+    let args = [&args[..], &args[..2]].into_iter().find(works)?;
     args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
     Some(())
 }

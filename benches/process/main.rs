@@ -2,11 +2,12 @@
 //!
 //! `cargo bench -- calls limits` runs only those sections. Commands here are data for the hook.
 
+mod hot;
 mod measure;
 mod project;
 
 use measure::{Job, interleave};
-use project::{Project, bash, binary, heredoc, rules, script, transcript};
+use project::{Project, bash, binary, edit, heredoc, ran, rules, script, transcript};
 use serde_json::json;
 use std::path::Path;
 
@@ -21,6 +22,8 @@ fn main() {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     if args.first().is_some_and(|first| first == measure::PEAK) {
         return measure::print_peak(&args[1..]);
+    } else if args == ["hot-code"] {
+        return hot::write_script();
     }
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let floor = measure::build_floor(folder.path());
@@ -68,16 +71,11 @@ fn calls(floor: &Path) {
             job.peak()
         );
     };
-    let edit = json!({"tool_name": "Edit", "tool_input": {
-        "file_path": packs.root.join("src/part1.ts"), "old_string": "true", "new_string": "false",
-    }});
-    let ran = json!({"hook_event_name": "PostToolUse", "tool_input": {"command": CHAIN},
-        "tool_response": {"stdout": "250 passed\n".repeat(50), "stderr": ""}});
     for (name, project, call, decision) in [
         ("`ls -la`", &packs, bash("ls -la"), ""),
         ("`git status && npm test` (rewritten, logged)", &packs, bash(CHAIN), ""),
-        ("The same, after it has run", &packs, ran, ""),
-        ("An Edit", &packs, edit, ""),
+        ("The same, after it has run", &packs, ran(CHAIN), ""),
+        ("An Edit", &packs, edit(&packs), ""),
         ("A denial", &packs, bash("git -C . push -uf origin main"), "deny"),
         ("A 10 KB heredoc", &packs, bash(&heredoc(10_000)), ""),
         ("`git status && npm test`, 100 more rules", &few, bash(CHAIN), ""),
@@ -187,7 +185,7 @@ fn limits(_: &Path) {
     table(&["Input, with a force push at its end", "Decision", "ms", "Peak MB"]);
     for (name, command, decision) in [
         ("4 MB of words", behind("a "), "deny"),
-        ("4 MB of script", script(4_000_000) + DANGER, "deny"),
+        ("3 MB of script", script(3_000_000) + DANGER, "deny"),
         ("4 MB of deletions", behind("rm -r node_modules/left;"), "deny"),
         ("4 MB of one pipeline", behind("cat notes|"), "deny"),
         ("Two million commands", behind("a;"), "ask"),

@@ -84,6 +84,17 @@ pub fn bash(command: &str) -> Value {
     json!({"tool_input": {"command": command}})
 }
 
+pub fn edit(project: &Project) -> Value {
+    let file = project.root.join("src/part1.ts");
+    json!({"tool_name": "Edit", "tool_input": {"file_path": file, "old_string": "true", "new_string": "false"}})
+}
+
+/// The event after `command` has run.
+pub fn ran(command: &str) -> Value {
+    json!({"hook_event_name": "PostToolUse", "tool_input": {"command": command},
+        "tool_response": {"stdout": "250 passed\n".repeat(50), "stderr": ""}})
+}
+
 /// A command that writes about `bytes` of source code to a file.
 pub fn heredoc(bytes: usize) -> String {
     let code = "export async function remove(path: string) {\n  // never rm -rf a git checkout\n  \

@@ -11,6 +11,8 @@ use std::collections::{BTreeSet, HashMap};
 const MATCH: u32 = 1;
 /// So many states, those nearest the start, have a link for every class. Most text stays in them.
 const FULL_STATES: usize = 256;
+/// After as many bytes, a scanner starts to keep this many links at hand.
+const RECENT_LINKS: usize = 2048;
 
 /// The automaton of a set of literals.
 #[derive(Default)]
@@ -96,49 +98,68 @@ pub struct Scanner<'i> {
     /// One bit for each literal.
     found: Vec<u64>,
     literals: Vec<u32>,
+    scanned: usize,
+    /// In long text: rows, each with a link that was last taken from it.
+    recent: Vec<(u32, u32)>,
 }
 
 impl<'i> Scanner<'i> {
     pub fn new(image: &'i Image) -> Self {
         let (rows, found) =
             (image.table(image.head.rows), vec![0; image.head.literals.div_ceil(64)]);
-        Scanner { image, rows, found, literals: Vec::with_capacity(32) }
+        Scanner {
+            image,
+            rows,
+            found,
+            literals: Vec::with_capacity(32),
+            scanned: 0,
+            recent: Vec::new(),
+        }
     }
 
     /// Searches `pieces` as one text.
     pub fn scan(&mut self, pieces: &[&str]) {
-        let (head, rows, mut row) = (&self.image.head, self.rows, 0);
-        let Some(classes) = head.classes.first_chunk::<256>() else { return };
+        let Some(classes) = self.image.head.classes.first_chunk::<256>() else { return };
+        self.scanned += pieces.iter().map(|piece| piece.len()).sum::<usize>();
+        if self.scanned > RECENT_LINKS && self.recent.is_empty() {
+            self.recent = vec![(u32::MAX, 0); RECENT_LINKS];
+        }
+        let mut row = 0;
         for piece in pieces {
             let folded = (!piece.is_ascii()).then(|| crate::base::pattern::fold(piece));
             for byte in folded.as_deref().unwrap_or(piece).bytes() {
                 let class = u32::from(classes[usize::from(byte)]);
-                let link = if row < head.full {
-                    rows.get(row + 1 + class)
-                } else {
-                    self.follow(row, class)
+                // One row's classes all have different slots, so the row alone tells whose it is.
+                let slot = (row as usize * 61 + class as usize) % RECENT_LINKS;
+                let link = match self.recent.get(slot) {
+                    Some(&(own, link)) if own == row => link,
+                    _ => self.follow(row, class, slot),
                 };
                 row = link / 2;
                 if link & MATCH != 0 {
-                    self.note(rows.get(row));
+                    self.note(self.rows.get(row));
                 }
             }
         }
     }
 
-    /// The link for `class` from a row that is not full.
-    #[inline]
-    fn follow(&self, mut row: u32, class: u32) -> u32 {
-        while row >= self.image.head.full.max(1) && class != 0 {
-            let mut pairs = self.rows.list(row + 2);
-            while let (Some(own), Some(link)) = (pairs.next(), pairs.next()) {
-                if own == class {
-                    return link;
-                }
+    /// Looks a link up, and keeps it in `slot`.
+    #[inline(never)]
+    fn follow(&mut self, from: u32, class: u32, slot: usize) -> u32 {
+        let mut row = if class == 0 { 0 } else { from };
+        let link = loop {
+            if row < self.image.head.full.max(1) {
+                break self.rows.get(row + 1 + class);
             }
-            row = self.rows.get(row + 1).min(row - 1);
-        }
-        if class == 0 { 0 } else { self.rows.get(row + 1 + class) }
+            let mut list = self.rows.list(row + 2);
+            let mut pairs = std::iter::from_fn(|| list.next().zip(list.next()));
+            match pairs.find(|(own, _)| *own == class) {
+                Some((_, link)) => break link,
+                None => row = self.rows.get(row + 1).min(row - 1),
+            }
+        };
+        self.recent.get_mut(slot).into_iter().for_each(|recent| *recent = (from, link));
+        link
     }
 
     fn note(&mut self, list: u32) {
@@ -167,5 +188,41 @@ impl<'i> Scanner<'i> {
             clauses.list(clauses.get(*number)).all(|any| clauses.list(any).any(found))
         });
         numbers
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{Layer, Project, RuleFile};
+
+    #[test]
+    fn finds_what_a_plain_search_finds_in_short_and_long_text() {
+        // Words over three letters overlap in every way, and need more than the full rows.
+        let mut seed = 1_u32;
+        let mut word = |length: usize| -> String {
+            let letter = |_| {
+                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                ['a', 'b', 'c'][(seed >> 16) as usize % 3]
+            };
+            (0..length).map(letter).collect()
+        };
+        let words: Vec<String> = (0..400).map(|number| word(4 + number % 7)).collect();
+        let rule = |(id, word)| {
+            format!("- {{id: r{id}, phase: observe, matcher: {{contains: {word}}}}}\n")
+        };
+        let text = Ok(format!(
+            "use: []\nrules:\n{}",
+            String::from_iter(words.iter().enumerate().map(rule))
+        ));
+        let file =
+            RuleFile { name: "a.yaml".into(), path: "a.yaml".into(), layer: Layer::Project, text };
+        let image = crate::compile::compile(&Project::default(), vec![file]).image();
+        for length in [10, 100, 1000, 10_000] {
+            let (text, mut scanner) = (word(length), Scanner::new(&image));
+            scanner.scan(&["\u{1}PreToolUse\u{6}", &text]);
+            let wanted = (0..).zip(&words).filter(|(_, word)| text.contains(*word));
+            assert_eq!(scanner.candidates(), Vec::from_iter(wanted.map(|(number, _)| number)));
+        }
     }
 }

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &str = concat!("hookrules ", env!("HOOKRULES_BUILD"));
-const BLOCK: usize = 1024;
+const BLOCK: usize = 256;
 /// Starts the names in the table of programs that has the project's additions.
 pub(super) const PROJECT_PROGRAMS: &str = "+";
 

@@ -18,7 +18,7 @@ const HEADER: &str = "{\"version\":1}\n";
 const LOST: &str = "lost";
 const KEEP_DAYS: u64 = 7;
 /// The file is tidied each time it grows past a multiple of this, down to so many records.
-const TIDY_BYTES: usize = 16 << 10;
+const TIDY_BYTES: usize = 8 << 10;
 const MAX_RECORDS: usize = 5000;
 
 pub struct Stored {
@@ -32,7 +32,7 @@ pub struct Stored {
 struct Open {
     _lock: File,
     file: File,
-    bytes: Vec<u8>,
+    text: String,
 }
 
 fn line(record: &Record) -> String {
@@ -40,26 +40,26 @@ fn line(record: &Record) -> String {
 }
 
 /// The records about `topic`. Only their lines are parsed.
-fn about(bytes: &[u8], topic: &str) -> Vec<Record> {
-    let start = format!("\n{{\"topic\":{},", serde_json::Value::from(topic));
-    let starts =
-        memchr::memchr_iter(b'\n', bytes).filter(|at| bytes[*at..].starts_with(start.as_bytes()));
-    let parse = |at: usize| {
-        let line = &bytes[at + 1..];
-        Some(Record {
-            order: at,
-            ..serde_json::from_slice(&line[..memchr::memchr(b'\n', line)?]).ok()?
-        })
-    };
-    starts.filter_map(parse).collect()
+fn about(text: &str, topic: &str) -> Vec<Record> {
+    let start = format!("{{\"topic\":{},", serde_json::Value::from(topic));
+    let lines =
+        text.split_terminator('\n').enumerate().filter(|(_, line)| line.starts_with(&start));
+    lines
+        .filter_map(|(order, line)| Some(Record { order, ..serde_json::from_str(line).ok()? }))
+        .collect()
+}
+
+/// A session's text. Where it is damaged, lines do not parse.
+fn text_of(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// The file's text with only the records that can still matter.
-fn tidied(bytes: &[u8], now: u64) -> String {
+fn tidied(text: &str, now: u64) -> String {
     let mut counts = BTreeMap::new();
-    let newest_first = bytes
-        .rsplit(|byte| *byte == b'\n')
-        .filter_map(|line| serde_json::from_slice::<Record>(line).ok());
+    let newest_first =
+        text.lines().rev().filter_map(|line| serde_json::from_str::<Record>(line).ok());
     let kept = newest_first.filter(|record| {
         let count: &mut u32 = counts
             .entry((record.topic.clone(), record.agent.clone(), record.keys.clone()))
@@ -94,16 +94,14 @@ impl Stored {
         let (mut file, mut bytes) =
             (dirs::open_private(&self.file)?, Vec::with_capacity(TIDY_BYTES));
         (&mut file).take(64 << 20).read_to_end(&mut bytes)?;
-        if !bytes.starts_with(HEADER.as_bytes())
-            || !bytes.ends_with(b"\n")
-            || memchr::memchr(0, &bytes).is_some()
-        {
+        let mut text = text_of(bytes);
+        if !text.starts_with(HEADER) || !text.ends_with('\n') || text.contains('\0') {
             let lost = Record { topic: LOST.into(), at: self.now, keep: 1, ..Record::default() };
-            bytes = (tidied(&bytes, self.now) + &line(&lost)).into();
-            dirs::replace_private(&self.file, &bytes)?;
+            text = tidied(&text, self.now) + &line(&lost);
+            dirs::replace_private(&self.file, text.as_bytes())?;
             file = dirs::open_private(&self.file)?;
         }
-        Ok(Open { _lock: lock, file, bytes })
+        Ok(Open { _lock: lock, file, text })
     }
 
     /// Forgets old sessions. This runs once for each new one.
@@ -125,10 +123,10 @@ impl Stored {
     fn store(&mut self, text: &str) -> Option<()> {
         let (path, now) = (self.file.clone(), self.now);
         let open = self.open()?;
-        let before = open.bytes.len() / TIDY_BYTES;
-        open.bytes.extend(text.bytes());
-        if open.bytes.len() / TIDY_BYTES > before
-            && dirs::replace_private(&path, tidied(&open.bytes, now).as_bytes()).is_ok()
+        let before = open.text.len() / TIDY_BYTES;
+        open.text.push_str(text);
+        if open.text.len() / TIDY_BYTES > before
+            && dirs::replace_private(&path, tidied(&open.text, now).as_bytes()).is_ok()
         {
             return Some(());
         }
@@ -141,11 +139,11 @@ impl Memory for Stored {
         let now = self.now;
         match self.open() {
             Some(open) => Recall {
-                records: about(&open.bytes, topic),
-                lost_until: about(&open.bytes, LOST).last().map(|lost| lost.at),
+                records: about(&open.text, topic),
+                lost_until: about(&open.text, LOST).last().map(|lost| lost.at),
             },
             None => Recall {
-                records: about(&fs::read(&self.file).unwrap_or_default(), topic),
+                records: about(&text_of(fs::read(&self.file).unwrap_or_default()), topic),
                 lost_until: Some(now),
             },
         }
@@ -169,8 +167,8 @@ impl Memory for Stored {
             written(path).is_some_and(|time| time.as_millis() as u64 + 2000 >= since)
         });
         recent
-            .filter_map(|path| fs::read(path).ok())
-            .map(|bytes| topics.iter().flat_map(|topic| about(&bytes, topic)).collect())
+            .filter_map(|path| fs::read(path).ok().map(text_of))
+            .map(|text| topics.iter().flat_map(|topic| about(&text, topic)).collect())
             .collect()
     }
 

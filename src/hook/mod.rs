@@ -14,7 +14,6 @@ use crate::host::{self, Answer, Host, Unreadable};
 use crate::source::events::PRE_TOOL_USE;
 use serde_json::{Map, Value};
 use std::io::{self, Read, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -47,33 +46,32 @@ impl Registration {
 }
 
 pub fn main(registration: Registration) -> ExitCode {
-    let (started, mut bytes) = (Instant::now(), Vec::with_capacity(16 << 10));
-    let read = io::stdin().lock().take(host::MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes);
-    panic::set_hook(Box::new(|_| ()));
-    let answer = match read
-        .map(|_| panic::catch_unwind(AssertUnwindSafe(|| respond(registration, &bytes, started))))
+    let (started, mut bytes) = (Instant::now(), Vec::with_capacity(8 << 10));
+    if let Err(error) =
+        io::stdin().lock().take(host::MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)
     {
-        Ok(Ok(answer)) => answer,
-        Ok(Err(panic)) => {
-            let cause = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            crashed(registration.host, &bytes, cause.unwrap_or("unknown cause"))
-        }
-        Err(error) => Answer {
-            error: Some(format!("hookrules: cannot read standard input: {error}")),
-            ..Answer::default()
-        },
-    };
+        let error = Some(format!("hookrules: cannot read standard input: {error}"));
+        return say(Answer { error, ..Answer::default() }).into();
+    }
+    let bytes: &[u8] = bytes.leak();
+    // A release build does not unwind, so the answer to a panic is given where it happens.
+    std::panic::set_hook(Box::new(move |panic| {
+        let cause = panic.payload_as_str().unwrap_or("unknown cause");
+        std::process::exit(say(crashed(registration.host, bytes, cause)).into())
+    }));
+    say(respond(registration, bytes, started)).into()
+}
+
+/// Prints the answer, and gives the exit status.
+fn say(answer: Answer) -> u8 {
     if let Some(error) = answer.error {
         let _ = writeln!(io::stderr(), "{error}");
-        return ExitCode::from(2);
+        return 2;
     }
     if !answer.output.is_empty() {
         let _ = io::stdout().write_all(format!("{}\n", Value::Object(answer.output)).as_bytes());
     }
-    ExitCode::SUCCESS
+    0
 }
 
 /// Before a tool, a crash stops the call. On other events that could trap the agent in a loop.
@@ -242,4 +240,19 @@ fn entry(host: Host, event: &Event, image: &Image, verdict: &Verdict) -> Option<
         },
         ..Entry::default()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_stops_a_tool_and_nothing_else() {
+        let answer = |payload: &str| crashed(Host::Claude, payload.as_bytes(), "two\nlines");
+        for payload in [r#"{"hook_event_name": "PreToolUse"}"#, "{"] {
+            assert!(answer(payload).error.is_some_and(|line| line.lines().count() == 1));
+        }
+        let stop = answer(r#"{"hook_event_name": "Stop"}"#);
+        assert!(stop.error.is_none() && stop.output.keys().eq(["systemMessage"]));
+    }
 }

@@ -114,7 +114,8 @@ impl<'a> Parser<'a> {
 /// The length of a heredoc's first line. Unless it is quoted, a backslash continues the line.
 fn line_length(text: &str, quoted: bool) -> usize {
     let escaped = |at: usize| text[..at].bytes().rev().take_while(|b| *b == b'\\').count() % 2 == 1;
-    memchr::memchr_iter(b'\n', text.as_bytes())
+    text.match_indices('\n')
+        .map(|(at, _)| at)
         .find(|at| quoted || !escaped(*at))
         .unwrap_or(text.len())
 }
