@@ -21,7 +21,10 @@ rules:
         - writes: *env
           not:
             reads: ["*.example", "*.sample", "*.template", "*.dist"]
-            writes: {<<: *env, exists: false}
+            any:
+              - writes: {<<: *env, exists: false}
+              - flags: [-n, --no-clobber]
+              - preceded_by: {command: ["[", test], flags: [-f, -e]}
         - deletes: {<<: *env, recursive: false}
         - command: [git add, git show, git diff]
           args:
@@ -55,6 +58,10 @@ rules:
         - {tool: Read, input: {file_path: src/env.ts}}
         - {tool: Grep, input: {pattern: process.env, path: src}}
         - cp .env.example .env
+        - {command: cp -n .env.example .env, facts: {ignored: .env}}
+        - {command: "[ -f .env ] || cp .env.example .env", facts: {ignored: .env}}
+        - jq --arg a b .env a.json
+        - yq e .jobs.build.env a.yaml
         - source .env/bin/activate
         - echo .env >> .gitignore
         - git add .env.example

@@ -77,7 +77,9 @@ rules:
                 - [yarn install, yarn add, yarn remove, yarn up, yarn upgrade]
                 - [bun install, bun add, bun remove, bun update]
             - {command: yarn, not: [{args: "*"}, {flags: -v}]}
-          not: {flags: [-g, --global, --help, -h, --version]}
+          not:
+            - flags: [-g, --global, --help, -h, --version]
+            - &elsewhere {via: [ssh, docker exec, docker run, docker compose *, kubectl exec]}
         - files:
             from: [package-lock.json, npm-shrinkwrap.json, pnpm-lock.yaml, yarn.lock, bun.lock, bun.lockb]
             nearest: true
@@ -102,6 +104,7 @@ rules:
         - npm install zod
         - {command: pnpm install zod, facts: {files: pnpm-lock.yaml}}
         - {command: npm install zod, facts: {files: [pnpm-lock.yaml, package-lock.json]}}
+        - {command: docker exec web npm install, facts: {files: pnpm-lock.yaml}}
         - {command: npm view zod, facts: {files: pnpm-lock.yaml}}
         - {command: npm install -g pnpm, facts: {files: pnpm-lock.yaml}}
 
@@ -113,7 +116,7 @@ rules:
         - command:
             - [pip install, pip uninstall, uv add, uv remove, uv sync, uv lock, poetry add]
             - [poetry remove, poetry install, poetry lock, pdm add, pdm install, pipenv install]
-          not: [{flags: [--user, --help, -h]}, {args: [uv, poetry, pdm, pipenv, pip]}]
+          not: [{flags: [--user, --help, -h]}, {args: [uv, poetry, pdm, pipenv, pip]}, *elsewhere]
         - files: {from: [uv.lock, poetry.lock, pdm.lock, Pipfile.lock], nearest: true}
         - collect:
             - {where: {files: "*uv.lock"}, let: {manager: uv}}

@@ -84,7 +84,13 @@ pub fn hook(bytes: &[u8]) {
 }
 
 fn read(text: &str, image: &Image) {
-    let start = Start { cwd: FAKED_PROJECT, home: "/home/user", temp: "/tmp", root: FAKED_PROJECT };
+    let start = Start {
+        cwd: FAKED_PROJECT,
+        home: "/home/user",
+        temp: "/tmp",
+        root: FAKED_PROJECT,
+        exists: &|_| false,
+    };
     shell::read(&bumpalo::Bump::new(), text, start, &image.programs(false)).assert_sound(text);
 }
 

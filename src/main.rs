@@ -1,5 +1,20 @@
 //! The `hookrules` program.
+//!
+//! With glibc it skips Rust's own start-up, which reads `/proc/self/maps` to name stack overflows
+//! and takes a tenth as long as a whole process.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+#[unsafe(no_mangle)]
+extern "C" fn main() -> ! {
+    // SAFETY: no handler is installed. A write to a closed pipe now fails, as Rust expects.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    let code = hookrules::main();
+    std::process::exit((0..=2_u8).find(|status| code == (*status).into()).unwrap_or(1).into())
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
 fn main() -> std::process::ExitCode {
     hookrules::main()
 }

@@ -7,7 +7,7 @@ mod measure;
 mod project;
 
 use measure::{Job, interleave};
-use project::{Project, bash, binary, edit, heredoc, ran, rules, script, transcript};
+use project::{Project, bash, binary, edit, heredoc, original, ran, rules, script, transcript};
 use serde_json::json;
 use std::path::Path;
 
@@ -22,12 +22,14 @@ fn main() {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     if args.first().is_some_and(|first| first == measure::PEAK) {
         return measure::print_peak(&args[1..]);
-    } else if args == ["hot-code"] {
+    }
+    measure::install(&original(), &binary());
+    if args == ["hot-code"] {
         return hot::write_script();
     }
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let floor = measure::build_floor(folder.path());
-    println!("{}, linked statically: {}", binary().display(), env!("HOOKRULES_STATIC"));
+    println!("{}, linked statically: {}", original().display(), env!("HOOKRULES_STATIC"));
     let sections: [(&str, Section); 5] = [
         ("calls", calls),
         ("sizes", sizes),

@@ -94,5 +94,13 @@ pub fn build_floor(folder: &Path) -> PathBuf {
     rustc.args(["-Copt-level=3", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
     rustc.args((env!("HOOKRULES_STATIC") == "true").then_some("-Ctarget-feature=+crt-static"));
     assert!(rustc.arg(source).arg("-o").arg(&floor).status().expect("rustc starts").success());
-    floor
+    install(&floor, &folder.join("installed"));
+    folder.join("installed")
+}
+
+/// Copies a program. A linker's fresh output lies in memory in smaller pieces than a file that
+/// was copied or read from disk, and starts more slowly until the next reboot.
+pub fn install(from: &Path, to: &Path) {
+    let _ = std::fs::remove_file(to);
+    std::fs::copy(from, to).expect("the program can be copied");
 }

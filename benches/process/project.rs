@@ -15,8 +15,13 @@ pub struct Project {
 }
 
 /// The program under test: `HOOKRULES_BINARY`, or else this checkout's release build.
-pub fn binary() -> PathBuf {
+pub fn original() -> PathBuf {
     std::env::var_os("HOOKRULES_BINARY").unwrap_or(env!("CARGO_BIN_EXE_hookrules").into()).into()
+}
+
+/// The copy of it that is timed.
+pub fn binary() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(original().file_name().expect("it is a file"))
 }
 
 impl Project {

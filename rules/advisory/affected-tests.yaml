@@ -17,7 +17,12 @@ rules:
                     map:
                       - "{{dir}}/{{stem}}.test.*"
                       - "{{dir}}/{{stem}}.spec.*"
+                      - "{{dir}}/{{stem}}.*.test.*"
                       - "{{dir}}/__tests__/{{stem}}.*"
+                - files:
+                    from: *work
+                    only: ["index.{js,jsx,ts,tsx}", "!**/src/index.*", "!/index.*"]
+                    map: ["{{dir}}/*.test.*", "{{dir}}/*.spec.*"]
                 - files:
                     from: *work
                     only: "**/src/index.*"
@@ -36,9 +41,9 @@ rules:
                     from: *work
                     only: ["*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"]
             - any:
-                - files: {from: package.json, containing: '"vitest"', as: manifest}
+                - files: {from: &manifests [package.json, "*/package.json"], containing: '"vitest"', as: manifest}
                   let: {how: "`npx vitest run FILE`"}
-                - files: {from: package.json, containing: '"jest"', as: manifest}
+                - files: {from: *manifests, containing: '"jest"', as: manifest}
                   let: {how: "`npx jest FILE`"}
                 - let: {how: "`npm test -- FILE`"}
         - let: {how: "`pytest FILE`"}
@@ -46,7 +51,7 @@ rules:
             - files:
                 from: *work
                 only: "*.py"
-                map: ["**/test_{{stem}}.py", "**/{{stem}}_test.py", "{{dir}}/tests.py"]
+                map: ["**/test_{{stem}}.py", "**/test_{{stem}}_*.py", "**/{{stem}}_test.py", "{{dir}}/tests.py"]
             - files: {from: *work, only: ["test_*.py", "*_test.py"]}
         - collect:
             - let: {how: "`cargo test --test NAME`"}
@@ -93,6 +98,9 @@ rules:
           facts: {staged: [src/parse.rs, src/lex.rs], files: {tests/parse.rs: "", src/lex.rs: "#[test]"}}
           says: ["files: tests/parse.rs, src/lex.rs.", cargo test]
         - {command: git commit -am x, facts: {changed: ui/src/index.ts, files: ui/test/index.test.ts}}
+        - command: git commit -am x
+          facts: {changed: [ui/Tab/index.tsx, auth.py], files: [ui/Tab/Tab.test.tsx, test_auth_login.py]}
+          says: "files: ui/Tab/Tab.test.tsx, test_auth_login.py."
         - {command: git commit -m test, facts: {untracked: tests/test_new.py}, says: tests/test_new.py}
       miss:
         - {command: git commit -am docs, facts: {changed: README.md, files: src/cart.test.ts}}

@@ -40,6 +40,7 @@ rules:
       match:
         - {agent: general-purpose, command: agent-browser open example.com, says: general-purpose}
         - {agent: reviewer, command: npx agent-browser snapshot}
+        - {agent: reviewer, command: pnpm agent-browser snapshot}
         - {agent: reviewer, tool: mcp__playwright__browser_click}
         - {agent: reviewer, tool: mcp__claude-in-chrome__navigate}
       miss:
@@ -124,7 +125,7 @@ rules:
                   (?x) (?:^|\s) (?:view-source:)? [A-Za-z][A-Za-z0-9+.-]*:[/\\]+ (?:[^/\\?\#\s]*@)?
                   (?<host> \[[^\]]*\] | [^/\\:?\#\s]+ )
                 - '^\s*(?:[^/\\?#\s]*@)?(?<host>\[[^\]]*\]|[^/\\:?#\s]+)'
-          not: {where: {url: ["about:*", "data:*", "file:*", "javascript:*", back, forward]}}
+          not: {where: {url: ["about:*", "data:*", "file:*", "javascript:*", "chrome:*", back, forward]}}
         - where:
             host:
               regex: >-

@@ -20,6 +20,9 @@ rules:
             command: make docs
             payload: {error: "Exit code 2\nBuilding\nmake: sphinx-build: No such file or directory"}
           says: "Exit code 2\nmake: sphinx-build: No such file"
+        - command: make
+          after: {<<: *failed, command: make, payload: {error: "Exit code 1\nCompiling error-chain\nerror: no"}}
+          says: "Exit code 1\nerror: no"
       miss:
         - make docs
         - {command: make site, after: *failed}
@@ -38,9 +41,9 @@ rules:
             error:
               regex:
                 - >-
-                  (?x) \A(?<status>Exit\ code\ \d+\n) (?:.*\n)*? (?<cause>.*(?:[a-z]Error|[a-z]Exception
-                  |\b(?i:errors?|err|fatal|fail|failed|failure|panicked|not\ found|denied|cannot|no\ such))
-                  \b(?s:.*))
+                  (?x) \A(?<status>Exit\ code\ \d+\n) (?:.*\n)*? (?<cause>(?:.*[a-z](?:Error|Exception)
+                  |(?:.*[\ \[])?(?i:errors?|err|fatal|fail|failed|failure|panicked|not\ found|denied|cannot|no\ such))
+                  (?:[\s:!\[\]](?s:.*)|\.?\z))
                 - '\A(?<status>Exit code \d+\n)(?:.*\n)*?(?<cause>(?:.*\n){0,4}.*)\s*\z'
           let: {failure: "{{status}}{{cause}}"}
         - field: {error: {missing: false}}
@@ -75,7 +78,7 @@ rules:
     phase: advise
     matcher:
       contains: ["2>&1 >", "2>&1 1>"]
-      not: [{inside: [pipeline, substitution]}, {command: [echo, printf, grep, rg, git commit]}]
+      not: [{inside: [pipeline, substitution]}, {contains: "<<"}, {command: [echo, printf, grep, rg, git commit]}]
     message: "`2>&1 > file` does not put errors in the file. To capture both, write `> file 2>&1`."
     examples:
       match: ["make 2>&1 > build.log"]

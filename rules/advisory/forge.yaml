@@ -54,7 +54,7 @@ rules:
         # A label says more than a title, and a title's prefix more than its other words.
         - any:
             - regex: '(?i) (?:-l|--label)[ =]["'']?(?:[\w:/-]+[,:/] ?)*(?<kind>bug|feat|enhancement|chore|doc)'
-            - regex: '(?i) (?:-t|--title)[ =]["'']?\[?(?<kind>bug|fix|feat|add\b|chore|doc|refactor|ci\b|build[:(])'
+            - regex: '(?i) (?:-t|--title)[ =]["'']?\[?(?<kind>bug|fix|feat|add\b|chore|docs?\b|refactor|ci\b|build[:(])'
             - regex: >-
                 (?ix) \ (?:-t|--title)[\ =] (?:"[^"]*?|'[^']*?)?
                 \b(?<kind>bug|fix|crash|error|fail|broken|regression|feature|add\b|support|implement

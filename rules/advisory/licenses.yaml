@@ -21,7 +21,7 @@ rules:
             not: {args: [all, "go@*", "toolchain@*", "*@none"]}
             let: {check: "`go-licenses report ./...` or the module's page on pkg.go.dev"}
         args: &packages ["*", "!.*", "!/*", "!file:*", "!link:*", "!*workspace:*", "!*.whl", "!*.tgz",
-                         "!*.tar.gz", "!pip"]
+                         "!*.tar.gz", "!*/", "!pip", "!setuptools", "!wheel"]
         not: &no-dependency {flags: [-g, --global, --dry-run, --help, -h, --path]}
         let: {packages: "{{args}}"}
     message: >-
@@ -33,6 +33,7 @@ rules:
         - {command: pnpm --filter api add zod && cargo add serde -F derive, says: ["zod, serde.", cargo info]}
         - {command: yarn workspace web add react, says: "dependencies: react."}
         - bun add hono
+        - python3 -mpip install rich
         - {command: python3 -m pip install -r requirements.txt 'rich>=13', says: "dependencies: rich>=13."}
         - {command: uv add --group dev pytest, says: "dependencies: pytest."}
         - poetry add httpx
@@ -45,7 +46,7 @@ rules:
         - pnpm install --frozen-lockfile --filter api
         - pip install -r requirements.txt
         - pip install -e '.[dev]'
-        - pip install --upgrade pip
+        - pip install --upgrade pip setuptools wheel
         - uv pip install -r requirements.txt --python 3.12
         - poetry install --with dev
         - cargo add core --path ../core

@@ -18,7 +18,7 @@ rules:
         - "{{extra_test_commands}}"
         - [npm test, npm run test*, pnpm test*, pnpm run test*, yarn test*, yarn run test*]
         - [yarn workspace * test*, bun test, bun run test*, deno test, node --test, jest, vitest]
-        - [pnpm jest, pnpm vitest, yarn jest, yarn vitest, mocha, playwright test, turbo test]
+        - [mocha, playwright test, turbo test]
         - [turbo run test, nx test, pytest, py.test, unittest, tox, nox, python manage.py test]
         - [cargo test, cargo nextest run, go test, gotestsum, make test*, make check, just test*]
         - [task test*, ctest, bazel test, mvn test, mvn verify, mvn clean test, mvn clean verify]
@@ -34,7 +34,7 @@ rules:
         - field:
             tool_response:
               regex: &failures
-                - '\b[1-9]\d* (?:failed|failing|errors?)\b'
+                - '(?m)(?:^ *|[,:;(=.|] *|Found |Tests +|Files +)[1-9]\d* (?:failed|failing|errors?)\b'
                 - '(?m)^\s*(?:--- )?FAIL(?:ED)?\b|BUILD FAIL'
                 - '(?m)^error[\[:]|\berror TS\d|^npm (?:ERR!|error)|: command not found'
     examples:
@@ -42,6 +42,7 @@ rules:
         - npm t
         - python -m pytest -q
         - {command: cargo test 2>&1 | tail, payload: {tool_response: {stdout: "ok. 9 passed; 0 failed"}}}
+        - {command: npm test, payload: {tool_response: {stdout: "ok returns 404 error"}}}
       miss:
         - {command: pytest | tail, payload: {tool_response: {stdout: "1 failed, 8 passed"}}}
         - {command: npm test, input: {run_in_background: true}}
@@ -56,7 +57,7 @@ rules:
       command: &lint
         - "{{extra_lint_commands}}"
         - [npm run lint*, pnpm lint*, pnpm run lint*, yarn lint*, yarn run lint*, bun lint]
-        - [bun run lint*, yarn workspace * lint*, deno lint, eslint, pnpm eslint, yarn eslint, oxlint]
+        - [bun run lint*, yarn workspace * lint*, deno lint, eslint, oxlint]
         - [biome check, biome lint, biome ci, next lint, turbo lint, turbo run lint, nx lint]
         - [ruff check, ruff ., flake8, pylint, pre-commit run, cargo clippy, go vet, staticcheck]
         - [golangci-lint run, make lint*, just lint*, task lint*, rubocop, swiftlint, ktlint]
@@ -73,7 +74,7 @@ rules:
     matcher:
       command: &types
         - "{{extra_typecheck_commands}}"
-        - [tsc, tsgo, vue-tsc, svelte-check, deno check, flow check, pnpm tsc, yarn tsc]
+        - [tsc, tsgo, vue-tsc, svelte-check, deno check, flow check]
         - [npm run type*check*, npm run check*types, npm run tsc, npm run types, pnpm type*check*]
         - [pnpm run type*check*, pnpm check*types, pnpm run check*types, yarn type*check*]
         - [yarn run type*check*, yarn check*types, yarn workspace * type*check*, bun type*check*]
@@ -128,11 +129,15 @@ rules:
       any:
         - writes: &source
             within: project
-            not: {glob: ["*.log", "*.out", /.git, node_modules, __pycache__, /coverage, /dist, /target]}
+            not: {glob: ["*.log", "*.out", /.git, node_modules, __pycache__, /coverage, /dist, /target,
+                         /build, .next, .cache]}
         - deletes: *source
-        - {command: [git apply, git am, patch], not: {flags: [--check, --stat, --dry-run]}}
+        - command: [git apply, git am, patch, git pull, git rebase, git cherry-pick, git revert,
+                    git stash pop, git stash apply, cargo fmt, ruff format, black, go fmt, gofmt -w,
+                    prettier --write, prettier -w, eslint --fix, ruff check --fix, biome * --write]
+          not: {flags: [--check, --stat, --dry-run, --diff, --abort]}
     examples:
-      match: [{tool: Edit, input: {file_path: src/a.ts}}, sed -i s/a/b/ src/a.ts, rm src/a.ts]
+      match: [{tool: Edit, input: {file_path: src/a.ts}}, sed -i s/a/b/ src/a.ts, rm src/a.ts, git pull]
       miss: [npm test > test.log 2>/dev/null, {tool: Write, input: {file_path: /tmp/notes.md}}]
 
   - id: multi-instance-quality-gate.call
@@ -174,6 +179,7 @@ rules:
                 - [aws cloudformation deploy, kubectl apply, helm install, helm upgrade, pulumi up]
                 - [terraform apply, tofu apply, docker stack deploy, bash *deploy.sh, sh *deploy.sh]
               not: {flags: [--help, -h, --abort, --quit, --dry-run, --disable-auto]}
+            - {command: gh api, args: "*/pulls/*/merge", any: [{options: {-X: PUT}}, {options: {--method: PUT}}]}
             - tool: mcp__*__merge_pull_request
         - seen:
             rule: multi-instance-quality-gate.call

@@ -14,7 +14,7 @@ rules:
             - [yarn install, yarn add, yarn up*, yarn build*, yarn test*, yarn e2e*, yarn typecheck]
             - [yarn run *build*, yarn run *test*, yarn workspace * build*, yarn workspace * test*]
             - [bun install, bun add, bun build, bun test, bun run *build*, bun run *test*]
-            - [pnpm jest, pnpm vitest, pnpm tsc, yarn jest, yarn vitest, yarn tsc]
+            - [nx run-many, nx affected, astro build, nuxt build, gotestsum, cargo llvm-cov]
             - [deno install, deno test, deno compile, node --test, tsc, webpack, jest, vitest, mocha]
             - [playwright test, playwright install, cypress run, vite build, next build, ng build]
             - [ng test, turbo build, turbo test, turbo run build, turbo run test, nx build, nx test]
@@ -22,7 +22,7 @@ rules:
             - [uv pip sync, uv tool install, poetry install, poetry add, poetry update, poetry build]
             - [pipenv install, pdm install, conda install, conda create, conda env create]
             - [mamba install, pytest, py.test, unittest, tox, nox, python -m build, manage.py test]
-            - [python manage.py test, python setup.py install, maturin build, maturin develop]
+            - [python *manage.py test, python setup.py install, maturin build, maturin develop]
             - [cargo build, cargo test, cargo check, cargo clippy, cargo bench, cargo doc]
             - [cargo install, cargo nextest, rustup install, rustup update, rustup toolchain install]
             - [go build, go test, go install, go get, go mod download, go mod tidy]
@@ -34,7 +34,7 @@ rules:
             - [mix compile, mix test, mix deps.get, flutter build, flutter test, dart test]
             - [stack build, stack test, cabal build, cabal test, nix build, nix-build]
             - [docker build, docker buildx build, docker compose build, docker-compose build]
-            - [podman build, apt install, apt-get install, dnf install, yum install, apk add]
+            - [podman build, docker compose up --build, apt install, apt-get install, dnf install, yum install, apk add]
             - brew install
         - {command: [yarn, bundle, make], not: [{args: "*"}, {flags: [-v, -n, --dry-run]}]}
         - command: make
@@ -58,6 +58,8 @@ rules:
         - yarn
         - python3 -m pytest -v
         - uv run pytest
+        - coverage run -m pytest
+        - pnpm turbo build
         - pip3 install -r requirements.txt
         - go test ./...
         - make -j8

@@ -15,7 +15,8 @@ programs:
          create_subprocess_exec: "", rmtree: rm -r --, os.remove: rm --, os.unlink: rm --}
   node, tsx, ts-node:
     options: [-r, --require, --import, --loader, --env-file]
-    code:
+    inert: [-c, --check]
+    code: &javascript
       options: [-e, --eval, -p, --print, -pe]
       comment: //
       calls:

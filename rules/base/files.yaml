@@ -53,7 +53,8 @@ programs:
     writes: {operands: rest, if: -i}
   jq:
     options: [--indent, -f, --from-file]
-    reads: [{operands: rest}, {operands: first, options: [-f, --from-file], if: [-f, --from-file]}]
+    reads: [{operands: rest, unless: &named [--arg, --argjson]}, {operands: last, if: *named},
+            {operands: first, options: [-f, --from-file], if: [-f, --from-file]}]
 
   # Editors.
   sed:
@@ -66,7 +67,10 @@ programs:
     writes:
       - {operands: rest, if: &in-place [-i, -I, --in-place], unless: *scripts}
       - {operands: all, if: *in-place, and: *scripts}
-  yq: {reads: {operands: rest}, writes: {operands: rest, if: [-i, --inplace, --in-place]}}
+  yq, yq eval, yq eval-all:
+    reads: {operands: rest}
+    writes: {operands: rest, if: [-i, --inplace, --in-place]}
+  yq eval: {aliases: e}
   sd: {options: [-f, -n], inert: [-p, --preview], writes: {operands: last}}
   vi, vim, nvim, nano, emacs, ed, ex:
     options: [-c, -u, --cmd]

@@ -48,6 +48,7 @@ programs:
   pulumi: {chdir: [-C, --cwd], options: [-s, --stack, --color, -v]}
   pulumi destroy: {aliases: [down, dn]}
 
+  cdk: {aliases: aws-cdk}
   aws:
     options: [--profile, --region, --output, --query, --endpoint-url, --color, --ca-bundle,
               --cli-read-timeout, --cli-connect-timeout, --cli-binary-format]

@@ -11,7 +11,7 @@ programs:
   command: {wraps: 0, builtin: true, inert: [-v, -V]}
   builtin, noglob, nocorrect: {wraps: 0, builtin: true}
   exec: {wraps: 0, options: -a}
-  busybox, toybox: {wraps: 0}
+  busybox, toybox, shx: {wraps: 0}
 
   # Another user.
   sudo:
@@ -95,6 +95,11 @@ programs:
     script: [-c, --call]
   npm exec: {aliases: x, wraps: 0, options: --package, script: [-c, --call]}
   pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x: {wraps: 0, options: [-p, --package]}
+  pnpm, yarn, bun:
+    tools: [agent-browser, astro, biome, cdk, cypress, drizzle-kit, eslint, jest, mocha, next, nx,
+            playwright, prettier, prisma, rimraf, sequelize, serverless, shx, sst, supabase, tsc,
+            tsx, turbo, typeorm, vercel, vite, vitest, webpack, wrangler]
+  coverage run: {exec: -m}
   uv run:
     wraps: 0
     options: [-w, --with, --with-editable, --with-requirements, -p, --python, --project, --extra,

@@ -14,8 +14,8 @@ rules:
         - deletes: {recursive: true, covers: [project, home, temp]}
         - deletes: {globbed: true, covers: [project, home, temp]}
     message: >-
-      This would wipe {{path}}, which takes in a whole project, home or temporary folder.
-      Name the files or subfolders to delete.
+      This would wipe a whole project, home or temporary folder ({{path}}). Name the files or
+      subfolders to delete, and put `&&` after a `cd`. A worktree goes with `git worktree remove`.
     examples:
       match: [rm -rf /, rm -rf ~, rm -rf ., rm -rf /tmp/*, "cd .. && rm -r project", find . -delete]
       miss: [rm -rf /tmp/job-42, rm -rf ./build, "find . -name '*.pyc' -delete", mv * old/]
@@ -28,7 +28,8 @@ rules:
       not: *keeps
       deletes:
         glob: [./.git, "!./.git/*", ./.git/objects, ./.git/refs, ./.git/logs, ./.git/HEAD,
-               ./.git/config, ./.git/packed-refs, ./.git/reftable, "!*.lock", "!.DS_Store",
+               ./.git/config, ./.git/packed-refs, ./.git/reftable, ./.git/modules,
+               "!./.git/modules/*", "!*.lock", "!.DS_Store",
                "!./.git/refs/original", "!./.git/refs/remotes", "!./.git/objects/*/tmp_*"]
     message: >-
       {{path}} holds the repository's history, with all that is not pushed. Repair it with git's
@@ -116,7 +117,7 @@ rules:
     decision: ask
     matcher:
       command: rm
-      via: [ssh, kubectl exec, oc exec]
+      via: [ssh, kubectl exec, oc exec, docker exec, docker compose exec, podman exec]
       flags: [-r, -R, --recursive]
       any: [{unknown: args}, {args: ["*", "!/tmp/*", "!*node_modules"]}]
     message: What would be lost on the other machine cannot be seen from here. List it there first.

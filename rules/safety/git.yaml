@@ -7,7 +7,7 @@ rules:
       any:
         - flags: [--force, -f, --mirror]
         - args: "+*"
-        - {unknown: args, contains: [" +", ' "+', " '+"]}
+        - {unknown: args, regex: '^(?:[^("]|"[^"]*"|\([^)]*\))*? ["'']?\+'}
         - options: {-c: ["remote.*.push=+*", "remote.*.mirror=true"]}
       not: {flags: [--dry-run, -n, --help, -h]}
     message: Force-pushing rewrites shared history. Use --force-with-lease.
@@ -32,18 +32,27 @@ rules:
     description: Denies a checkout that overwrites working files. Picking a side of a conflict passes.
     phase: block
     matcher:
-      command: [git checkout, git checkout-index]
-      not: {flags: [--help, -h, --ours, --theirs, --prefix]}
+      command: [git checkout, git checkout-index, gh pr checkout, git submodule deinit]
+      not:
+        - flags: [--help, -h, --prefix]
+        - &one-side {flags: [--ours, --theirs], not: {args: [".", "./", ":/"]}}
       any:
         - flags: [--force, -f, --patch, -p, --pathspec-from-file]
-        - options: {"--": "*"}
-        - {flags: "--", unknown: args}
+        - {command: git checkout, flags: "--", any: [{options: {"--": "*"}}, {unknown: args}]}
         - command: git checkout * *
         # No branch can have one of these names.
-        - args: [".*", "/*", ":*", "*/", "*[*]*"]
+        - {command: git checkout, args: [".*", "/*", ":*", "*/", "*[*]*"]}
+        # What cannot be known is a path if it follows a revision, looks like one, or git listed it.
+        - command: git checkout
+          unknown: args
+          not: &branching {flags: [-b, -B, --orphan, --track, -t, --detach]}
+          any:
+            - args: "*"
+            - regex: 'checkout (?:-q )?"?(?:\./|\S*/\S*\.[a-z]{1,4}"?$)'
+            - preceded_by: {command: [git diff --name-only, git ls-files]}
         # Where a branch and a file have the same name, git takes the branch.
         - all:
-            - {command: git checkout, args: "*", not: {flags: [-b, -B, --orphan, --track, -t, --detach]}}
+            - {command: git checkout, args: "*", not: *branching}
             - exists: "{{args}}"
             - not: {exists: [".git/refs/heads/{{args}}", ".git/refs/remotes/*/{{args}}"]}
             - git: {tracked: true, path: "{{args}}"}
@@ -65,7 +74,7 @@ rules:
     matcher:
       command: git restore
       any: [{flags: [--worktree, -W]}, {not: {flags: [--staged, -S]}}]
-      not: {flags: [--help, -h, --ours, --theirs]}
+      not: [{flags: [--help, -h]}, *one-side]
     message: >-
       Restoring discards uncommitted changes for good. Set them aside with
       `git stash push -- PATH`; to unstage, use `git restore --staged`.

@@ -14,7 +14,7 @@ rules:
             (?: drop \s+ (?: database | schema | table | keyspace | owned ) \b
               | truncate \s+ \S
               | alter \s+ table \s [^;']* \b drop \s+ (?: column | partition ) \b
-              | delete \s+ from \s+ (?: only \s+ )? (?: "[^"]*" | [^\s;] )+
+              | delete \s+ from \s+ (?: only \s+ )? (?: "[^"]*" | [^\s;] )+ (?: \s+ (?: as \s+ )? \w+ )?
                 (?: \s+ where \s+ (?: true | 1 | 1\s*=\s*1 ) )? (?: \s+ returning \b | \s* (?: ; | $ ) ) )
         - input: >-
             (?isx) ^ (?: (?: [^';] | '[^']*' )* ; )* \s* update \s+ \S+ \s+ set \s
@@ -42,7 +42,7 @@ rules:
       any:
         - command: [dropdb, pg_dropcluster, pg_restore --clean, pg_restore -c, mongorestore --drop,
                     prisma migrate reset, prisma db push --force-reset, prisma db push --accept-data-loss,
-                    pnpm prisma migrate reset, yarn prisma migrate reset, supabase db reset,
+                    supabase db reset,
                     alembic downgrade base, flyway clean, liquibase drop-all, liquibase dropAll,
                     sqlx database drop, sqlx database reset, diesel database reset, dbmate drop,
                     dotnet ef database drop, mix ecto.drop, mix ecto.reset, turso db destroy,
@@ -126,6 +126,8 @@ rules:
             - command: ["* destroy", "* run-all destroy", "* run destroy", "* state rm", "* state push",
                         "* workspace delete", "* force-unlock"]
             - {args: apply, flags: [-destroy, --destroy, -auto-approve, --auto-approve]}
+        - {command: [terraform apply, tofu apply], piped_from: {command: [echo, printf, "yes"]}}
+        - {command: pulumi up, flags: [--yes, -y]}
         - command: [pulumi destroy, pulumi stack rm, pulumi state delete, cdk destroy, cdktf destroy,
                     sam delete, serverless remove, sls remove, sst remove, vagrant destroy]
       not: {flags: [-help, --help, -h, -dry-run, --preview-only]}

@@ -108,7 +108,7 @@ rules:
       any:
         - {args: reset, flags: --hard}
         - {args: [push, clean], flags: [--force, -f]}
-        - all: [{flags: [-r, -R]}, {flags: -f}]
+        - {all: [{flags: [-r, -R]}, {flags: -f}], not: {flags: -m}}
     message: The program cannot be known before the shell runs, so this cannot be judged. Spell out its name.
     examples:
       match: [$GIT reset --hard, $RM -rf /]

@@ -1,5 +1,6 @@
 //! Small pieces that every layer uses. Nothing here knows of rules, shells or clients.
 
+pub mod arena;
 pub mod checkout;
 pub mod dirs;
 pub mod lazy;

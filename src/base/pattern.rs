@@ -42,9 +42,11 @@ pub struct Pattern {
 #[derive(Debug, Default)]
 struct Engines {
     searched: Cell<usize>,
-    slow: [OnceCell<Option<(pikevm::PikeVM, RefCell<pikevm::Cache>)>>; 2],
+    slow: [OnceCell<Option<Slow>>; 2],
     fast: OnceCell<Option<regex::bytes::Regex>>,
 }
+
+type Slow = (pikevm::PikeVM, RefCell<pikevm::Cache>);
 
 /// Where a pattern and its named groups matched, as byte ranges.
 pub struct Found<'p> {

@@ -74,7 +74,15 @@ fn event(args: &Args) -> Result<Event> {
         }
     };
     payload.entry("cwd").or_insert(path::from_os(rules::here()?).into());
-    Ok(args.host.event(payload, facts::now()))
+    let event = args.host.event(payload, facts::now());
+    if !crate::source::events::names().any(|name| name == event.name()) {
+        let name = one_line(event.name(), 40);
+        ui::warn(&format!(
+            "`{name}` is no event of {}; --host names another client.",
+            args.host.title()
+        ));
+    }
+    Ok(event)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -93,6 +101,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         home: facts.home(),
         temp: facts.temp(),
         root: facts.project(),
+        exists: &|path| facts.exists(path),
     };
     let reading = shell::read(
         &bump,
@@ -138,6 +147,8 @@ fn why(id: &str, compiled: &Compiled, verdict: &Verdict) -> Result<String> {
         |full: &str| full == id || full.split_once('/').is_some_and(|(_, short)| short == id);
     if compiled.disabled.iter().any(|authored| named(&authored.rule.id)) {
         return Ok("It is switched off by `disable`.".into());
+    } else if compiled.broken.iter().any(|authored| named(&authored.rule.id)) {
+        return Ok("It has a mistake, so it was left out. `hookrules check` shows it.".into());
     }
     let rules = || compiled.rules.iter().map(|authored| &authored.rule);
     let Some(rule) =

@@ -38,7 +38,7 @@ pub fn usable() -> Result<Compiled> {
     if let Some(first) = compiled.errors().next() {
         let count = text::count(compiled.errors().count(), "mistake");
         let message = format!(
-            "{first}. Entries with mistakes are left out; `hookrules check` shows {count}."
+            "{first}. Entries with mistakes are left out here, while the hook keeps their last good version; `hookrules check` shows {count}."
         );
         ui::warn(&message);
     }

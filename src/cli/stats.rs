@@ -35,6 +35,9 @@ pub struct Args {
     format: Format,
 }
 
+/// The length of a bar, and the figures after it.
+type Bar = (u64, Vec<String>);
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let ((project, files), mut stats) = (args.selection.project()?, Stats::default());
     let rest = args.selection.read(&project, |entry| stats.add(entry))?;
@@ -104,7 +107,7 @@ struct Chart<'s> {
 fn charts(stats: &Stats) -> Vec<Chart<'_>> {
     use Outcome::{Advised, Asked, Denied, Failed, Refused, Rewrote, Skipped};
     let figure = |value: u64| if value == 0 { "-".into() } else { number(value) };
-    let chart = |title, style, headings, row: &dyn Fn(&RuleStats) -> Option<(u64, Vec<String>)>| {
+    let chart = |title, style, headings, row: &dyn Fn(&RuleStats) -> Option<Bar>| {
         let mut rows: Vec<_> = stats
             .rules
             .values()

@@ -98,9 +98,21 @@ pub struct Scanner<'i> {
     /// One bit for each literal.
     found: Vec<u64>,
     literals: Vec<u32>,
+    recent: Recent,
+}
+
+/// What one scanner of an image hands on to the next.
+#[derive(Default)]
+pub struct Recent {
     scanned: usize,
-    /// In long text: rows, each with a link that was last taken from it.
-    recent: Vec<(u32, u32)>,
+    /// Rows, each with a link that was last taken from it.
+    links: Vec<(u32, u32)>,
+}
+
+impl Drop for Scanner<'_> {
+    fn drop(&mut self) {
+        self.image.recent.set(std::mem::take(&mut self.recent));
+    }
 }
 
 impl<'i> Scanner<'i> {
@@ -112,17 +124,16 @@ impl<'i> Scanner<'i> {
             rows,
             found,
             literals: Vec::with_capacity(32),
-            scanned: 0,
-            recent: Vec::new(),
+            recent: image.recent.take(),
         }
     }
 
     /// Searches `pieces` as one text.
     pub fn scan(&mut self, pieces: &[&str]) {
         let Some(classes) = self.image.head.classes.first_chunk::<256>() else { return };
-        self.scanned += pieces.iter().map(|piece| piece.len()).sum::<usize>();
-        if self.scanned > RECENT_LINKS && self.recent.is_empty() {
-            self.recent = vec![(u32::MAX, 0); RECENT_LINKS];
+        self.recent.scanned += pieces.iter().map(|piece| piece.len()).sum::<usize>();
+        if self.recent.scanned > RECENT_LINKS && self.recent.links.is_empty() {
+            self.recent.links = vec![(u32::MAX, 0); RECENT_LINKS];
         }
         let mut row = 0;
         for piece in pieces {
@@ -131,7 +142,7 @@ impl<'i> Scanner<'i> {
                 let class = u32::from(classes[usize::from(byte)]);
                 // One row's classes all have different slots, so the row alone tells whose it is.
                 let slot = (row as usize * 61 + class as usize) % RECENT_LINKS;
-                let link = match self.recent.get(slot) {
+                let link = match self.recent.links.get(slot) {
                     Some(&(own, link)) if own == row => link,
                     _ => self.follow(row, class, slot),
                 };
@@ -158,7 +169,7 @@ impl<'i> Scanner<'i> {
                 None => row = self.rows.get(row + 1).min(row - 1),
             }
         };
-        self.recent.get_mut(slot).into_iter().for_each(|recent| *recent = (from, link));
+        self.recent.links.get_mut(slot).into_iter().for_each(|recent| *recent = (from, link));
         link
     }
 

@@ -4,6 +4,7 @@
 //! body, the body. A block is verified when it is first read, so damage is always noticed and
 //! an undamaged call pays only for what it touches.
 
+use super::automaton::Recent;
 use super::model::Rule;
 use super::{Scanner, literals};
 use crate::base::pattern::Pattern;
@@ -80,6 +81,7 @@ pub struct Image {
     body: usize,
     verified: Vec<Cell<bool>>,
     damaged: Cell<bool>,
+    pub(super) recent: Cell<Recent>,
     rules: Decoded<Rule>,
     programs: RefCell<BTreeMap<u32, (String, Rc<Description>)>>,
     masks: Decoded<Pattern>,
@@ -150,6 +152,7 @@ impl Image {
                 body: checksums + blocks * 8,
                 verified: vec![Cell::new(false); blocks],
                 damaged: Cell::new(false),
+                recent: Cell::default(),
                 rules: RefCell::default(),
                 programs: RefCell::default(),
                 masks: RefCell::default(),

@@ -290,7 +290,7 @@ impl Compiled {
             let unused_pack = pack.is_some_and(|pack| {
                 source::pack_names().contains(&pack) && !self.packs.iter().any(|used| used == pack)
             });
-            if self.rules.iter().any(named) {
+            if self.rules.iter().any(named) || !by_user && pack == Some("user") {
                 let problem = document.error(
                     &at,
                     "user-rule-kept",

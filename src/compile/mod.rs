@@ -52,7 +52,7 @@ pub struct Compiled {
     pub packs: Vec<String>,
     pub summary: Summary,
     /// The rules with mistakes, which others may still name.
-    broken: Vec<Authored>,
+    pub broken: Vec<Authored>,
     programs: BTreeMap<String, Description>,
     masks: Vec<Pattern>,
 }

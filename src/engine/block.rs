@@ -46,7 +46,8 @@ impl<'a> Pipeline<'_, 'a, '_> {
             && self.call.event.is_before_tool()
             && original.read.is_chain()
         {
-            self.verdict.reason.push_str("\nNone of the commands in this call ran.");
+            let end = if self.is_denied() { "ran" } else { "runs unless approved" };
+            self.verdict.reason.push_str(&format!("\nNone of the commands in this call {end}."));
         }
     }
 
@@ -120,6 +121,6 @@ impl<'a> Pipeline<'_, 'a, '_> {
         };
         // Room is left for the note about a chain.
         (self.verdict.decision, self.verdict.reason) =
-            (Some(decision), text::clip(reason, MAX_REASON - 50).into());
+            (Some(decision), text::clip(reason, MAX_REASON - 60).into());
     }
 }

@@ -96,10 +96,16 @@ impl<'a> Pipeline<'_, 'a, '_> {
         let mut outcomes = Vec::new();
         let mut advice = vec![reply.context.trim().to_owned()];
         if let Some(failure) = reply.failure.as_deref().map(safe) {
-            self.shared.notices.push(format!("the hook `{id}` {failure}"));
+            let told = self.call.event.record(format!("chatter {id}"), Vec::new());
+            let memory = &mut *self.shared.world.memory;
+            if !reply.is_chatter || memory.recall(&told.topic).records.is_empty() {
+                self.shared.notices.push(format!("the hook `{id}` {failure}"));
+                reply.is_chatter.then(|| memory.add(told));
+            }
             // A failure that blocks every stop would never let the agent end.
             if hook.can_block
                 && hook.block_on_failure
+                && !reply.is_chatter
                 && !self.call.event.is_repeated_stop()
                 && reply.decision != Some(Decision::Deny)
             {

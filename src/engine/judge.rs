@@ -12,6 +12,9 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+/// For so many files of one command, the keys after a path test are tried.
+const MAX_PATHS: usize = 100;
+
 /// What lasts from one rule to the next within a call.
 pub struct Shared<'w> {
     pub world: World<'w>,
@@ -94,7 +97,7 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
                 .then_some(*tried);
             *tried += 1;
             self.found = Found::default();
-            let Some(failed) = matcher.checks.iter().position(|check| !self.check(check)) else {
+            let Some(failed) = self.first_failure(&matcher.checks) else {
                 return true;
             };
             if self.nearest_miss.is_none_or(|(best, ..)| failed > best) {
@@ -102,6 +105,26 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
             }
         }
         false
+    }
+
+    /// The checks after a path test may ask about `{{path}}`, so they get each file that passes it.
+    fn first_failure(&mut self, checks: &[Check]) -> Option<usize> {
+        for (at, check) in checks.iter().enumerate() {
+            if let Test::Path(touch, test) = &check.test {
+                self.found.quoted = self.at;
+                let (before, mut next, mut failed) = (self.found.clone(), 0, at);
+                for _ in 0..MAX_PATHS {
+                    let Some(passed) = self.path(*touch, test, next) else { break };
+                    let later = checks[at + 1..].iter().position(|check| !self.check(check))?;
+                    (self.found, next, failed) =
+                        (before.clone(), passed + 1, failed.max(at + 1 + later));
+                }
+                return Some(failed);
+            } else if !self.check(check) {
+                return Some(at);
+            }
+        }
+        None
     }
 
     pub fn holds(&mut self, matcher: &Matcher) -> bool {
@@ -168,7 +191,7 @@ impl<'j, 'a, 'w> Judge<'j, 'a, 'w> {
             }
             Test::Which(names) => self
                 .once(check, |judge| names.iter().any(|name| judge.call.places.facts.which(name))),
-            Test::Path(touch, test) => self.path(*touch, test),
+            Test::Path(touch, test) => self.path(*touch, test, 0).is_some(),
             Test::Exists(globs) => self.exists(globs),
             Test::Git(git) => self.git(git),
             Test::Files(files) => self.files(files),

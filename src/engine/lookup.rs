@@ -203,11 +203,14 @@ impl Judge<'_, '_, '_> {
 
     pub fn fails(&mut self, argv: &[Template], timeout_ms: u64) -> bool {
         let words = |word: &Template| {
+            if word.lone_name() == Some("args") {
+                return self.args();
+            }
             let items = word.lone_name().map(|name| self.items(name));
             items.filter(|items| !items.is_empty()).unwrap_or_else(|| vec![self.render(word)])
         };
         let argv: Vec<String> = argv.iter().flat_map(words).collect();
-        if argv.iter().any(|word| word.contains(UNKNOWN)) {
+        if argv.is_empty() || argv.iter().any(|word| word.contains(UNKNOWN)) {
             return false;
         }
         if !self.shared.programs.contains_key(&argv) {

@@ -20,8 +20,11 @@ pub struct Places<'a> {
     root: OnceCell<String>,
     home: OnceCell<String>,
     temps: OnceCell<Vec<String>>,
-    targets: RefCell<BTreeMap<(*const str, bool, bool), Rc<Target>>>,
+    targets: RefCell<BTreeMap<Spelling, Rc<Target>>>,
 }
+
+/// A path by its address, whether a final link is followed, and whether it is a glob.
+type Spelling = (*const str, bool, bool);
 
 /// A path as far as it is fixed, and the glob or unknown part after that.
 pub struct Target {
@@ -145,7 +148,10 @@ impl<'a> Places<'a> {
             .min_by_key(|(_, rest)| rest.len())
             .unwrap_or((Zone::System, &target.real));
         // An unknown name right below a place may be empty, or lead anywhere.
-        (!rest.is_empty() || !target.tail.starts_with(UNKNOWN)).then_some(zone)
+        let first = target.tail.split('/').next().unwrap_or("");
+        let is_open =
+            first.starts_with(UNKNOWN) && first.trim_matches([UNKNOWN, '*', '.']).is_empty();
+        (!rest.is_empty() || !is_open).then_some(zone)
     }
 
     fn covers(&self, target: &Target, zone: Zone) -> bool {
@@ -217,6 +223,11 @@ impl<'a> Places<'a> {
 
     /// Whether the globs name all that the access touches, as an exception must.
     fn is_wholly_named(&self, access: &Access, target: &Target, globs: &PathGlobs) -> bool {
+        if target.real.is_empty() {
+            // Wherever it lies, its last name may be known.
+            let name = path::split(access.path.trim_end_matches('/')).1;
+            return !name.contains(UNKNOWN) && self.is_named(&format!("/{UNKNOWN}/{name}"), globs);
+        }
         // What is lost through a link is what it leads to.
         let counts = |path: &&str| access.touch != Touch::Deletes || *path == target.real;
         let mut spellings = target.spellings().filter(counts).filter(|path| !path.is_empty());
@@ -339,12 +350,16 @@ impl<'a> Places<'a> {
 }
 
 impl Judge<'_, '_, '_> {
-    pub fn path(&mut self, touch: Touch, test: &PathTest) -> bool {
-        let (Some(command), places) = (self.command(), &self.call.places) else { return false };
-        let mut accesses = command.accesses.iter().filter(|access| access.touch == touch);
-        let passed = accesses
-            .find_map(|access| places.passes(access, &places.target(access, command), test, false));
-        passed.map(|path| self.capture("path", &places.shown(&path))).is_some()
+    /// Which of the command's files, from the `first` on, passes `test`.
+    pub fn path(&mut self, touch: Touch, test: &PathTest, first: usize) -> Option<usize> {
+        let (command, places) = (self.command()?, &self.call.places);
+        let accesses = command.accesses.iter().enumerate().skip(first);
+        let (at, path) =
+            accesses.filter(|(_, access)| access.touch == touch).find_map(|(at, access)| {
+                Some((at, places.passes(access, &places.target(access, command), test, false)?))
+            })?;
+        self.capture("path", &places.shown(&path));
+        Some(at)
     }
 
     /// The path that facts are about: the one captured, the tool's file, or the command's folder.

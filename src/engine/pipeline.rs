@@ -8,7 +8,7 @@ use super::recall::{self, Turn};
 use super::verdict::{Outcome, Step, Verdict};
 use super::view::{Call, View};
 use super::world::{Record, World};
-use crate::base::{path, text};
+use crate::base::{arena, path, text};
 use crate::compile::Image;
 use crate::compile::model::Rule;
 use crate::source::{Decision, Phase};
@@ -48,7 +48,8 @@ pub struct Match {
 /// Runs the rules of `image` on `event`. If the image turns out to be damaged, the verdict is
 /// void and nothing has been added to memory.
 pub fn evaluate(image: &Image, event: &Event, world: World, options: Options) -> Verdict {
-    let (bump, inputs) = (bumpalo::Bump::with_capacity(4000), typed_arena::Arena::with_capacity(1));
+    let bump = arena::for_command(event.command(event.input()).map_or(0, str::len));
+    let inputs = typed_arena::Arena::with_capacity(1);
     let cwd = path::join(world.facts.project(), &path::from_os(event.text("cwd")));
     let cwd = path::normalize(&cwd);
     let call = Call {
@@ -262,13 +263,21 @@ impl Judge<'_, '_, '_> {
 
     /// The step that says why the rule did not match.
     pub fn miss(&self) -> Step {
-        let Some((_, check, at)) = self.nearest_miss else {
+        let Some((failed, check, at)) = self.nearest_miss else {
             return Step {
                 detail: "it is about commands, and this is no shell call".into(),
                 ..step(self.rule, Outcome::Missed)
             };
         };
-        let command = at.map_or("", |at| self.reading.commands[at].text);
+        let mut command = at.map_or("", |at| self.reading.commands[at].text);
+        // If the first key held for no command, the one most like that key is probably meant.
+        if failed == 0 && at.is_some() {
+            let likeness = |text: &&str| {
+                (strsim::sorensen_dice(&check.label, &text::clip(text, 100)) * 1e3) as u32
+            };
+            let texts = self.reading.commands.iter().take(100).map(|command| command.text);
+            command = texts.rev().max_by_key(likeness).unwrap_or(command);
+        }
         Step {
             matched: text::one_line(command, 60),
             detail: format!("`{}` does not hold", check.label),

@@ -104,6 +104,22 @@ impl Judge<'_, '_, '_> {
         value.into()
     }
 
+    /// The operands that `{{args}}` is made of.
+    pub fn args(&self) -> Vec<String> {
+        let joined = format!("{} ", self.placeholder("args"));
+        let operands =
+            self.command().into_iter().flat_map(|command| command.operands_from(self.found.taken));
+        let (mut rest, mut args) = (joined.as_str(), Vec::new());
+        for operand in operands {
+            let word = operand.known().unwrap_or(operand.raw);
+            if let Some(after) = rest.strip_prefix(word).and_then(|rest| rest.strip_prefix(' ')) {
+                args.push(operand.value.into());
+                rest = after;
+            }
+        }
+        args
+    }
+
     pub fn render(&self, template: &Template) -> String {
         template.render(|name| self.placeholder(name))
     }

@@ -162,12 +162,17 @@ impl Judge<'_, '_, '_> {
                 .dashes
                 .filter(|_| added[0].starts_with('-') && added[0] != "--")
                 .map_or(command.words.len(), |dashes| dashes as usize);
+            // `find -exec … {} +` wants its files last.
+            let end = end
+                - command.words[1..end].iter().rev().take_while(|word| word.raw == "{}").count()
+                    * usize::from(added[0].starts_with('-'));
             let last = command.words[..end].iter().rfind(|word| !word.raw.is_empty())?;
             let shared_with_next =
                 command.words.get(end).is_some_and(|next| std::ptr::eq(next.raw, last.raw));
             let at = text::span_in(line, last.raw)
                 .filter(|_| !shared_with_next && text::span_in(command.text, last.raw).is_some())?
                 .end;
+            (last.raw != "{}" || !line[at..].trim_start().starts_with('+')).then_some(())?;
             let quoted: Option<Vec<String>> =
                 added.iter().map(|word| quote(word, command.quoted)).collect();
             edits.push((at..at, format!(" {}", quoted?.join(" "))));

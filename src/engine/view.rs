@@ -47,29 +47,34 @@ impl<'a> View<'a> {
         let (mut readings, mut removed) = (Vec::new(), Vec::new());
         if let Some(command) = command {
             let root = call.bump.alloc_str(call.places.root());
-            let start = Start { cwd, home: facts.home(), temp: facts.temp(), root };
+            // After a call, a folder that is missing may have been there during it.
+            let exists = |path: &str| !event.is_before_tool() || facts.exists(path);
+            let start =
+                Start { cwd, home: facts.home(), temp: facts.temp(), root, exists: &exists };
             for user in
                 [false, true].into_iter().take(1 + usize::from(call.image.summary().two_tables))
             {
                 readings.push(shell::read(call.bump, command, start, &call.image.programs(user)));
             }
         } else {
-            let mut reading = Reading::default();
-            for file in event.files(input) {
-                let given = path::from_os(file.path);
-                let path = given
-                    .strip_prefix("~/")
-                    .map_or_else(|| path::join(cwd, &given), |rest| path::join(facts.home(), rest));
-                let access = Access {
-                    touch: file.touch,
-                    path: call.bump.alloc_str(&path),
-                    glob: false,
-                    recursive: false,
-                };
-                reading.commands.push(Command::of_file(call.bump.alloc([access]), file.added, cwd));
-                removed.push(file.removed);
-            }
-            readings.push(reading);
+            readings.push(Reading::default());
+        }
+        for file in event.files(input) {
+            let given = path::from_os(file.path);
+            let path = given
+                .strip_prefix("~/")
+                .map_or_else(|| path::join(cwd, &given), |rest| path::join(facts.home(), rest));
+            let access = Access {
+                touch: file.touch,
+                path: call.bump.alloc_str(&path),
+                glob: false,
+                recursive: false,
+            };
+            let mut change = Command::of_file(call.bump.alloc([access]), file.added, cwd);
+            change.text = if command.is_some() { file.path } else { "" };
+            removed.resize(readings[0].commands.len(), "");
+            removed.push(file.removed);
+            readings.iter_mut().for_each(|reading| reading.commands.push(change));
         }
         let prompt = event.payload.get("prompt").and_then(|prompt| prompt.as_str());
         let mut read = Read {

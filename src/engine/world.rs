@@ -121,5 +121,7 @@ pub struct Reply {
     pub notice: String,
     /// How it went wrong, if it did.
     pub failure: Option<String>,
+    /// The failure is only plain text, which a client would pass over.
+    pub is_chatter: bool,
     pub micros: u64,
 }

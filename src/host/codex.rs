@@ -32,11 +32,26 @@ pub fn translate(event: &mut Event) {
             input.insert("file_path".into(), first.into());
         }
     }
+    if let Some((dir, script)) = event.command(event.input()).and_then(patch_script) {
+        let mut files = files_of(script);
+        files.iter_mut().for_each(|file| file.path = path::join(dir, &file.path));
+        event.patch = files;
+    }
     if let Some(response) =
         event.payload.get_mut("tool_response").filter(|response| response.is_string())
     {
         *response = json!({"stdout": response.take()});
     }
+}
+
+/// Codex also takes a patch as the shell command `[cd DIR &&] apply_patch <<EOF`.
+fn patch_script(command: &str) -> Option<(&str, &str)> {
+    let moved = command.trim_start().strip_prefix("cd ").and_then(|rest| rest.split_once("&&"));
+    let (dir, rest) = moved.unwrap_or((".", command));
+    let script = ["apply_patch", "applypatch"]
+        .iter()
+        .find_map(|name| rest.trim_start().strip_prefix(name))?;
+    Some((dir.trim().trim_matches(['"', '\'']), script))
 }
 
 /// The files that a patch adds, changes, moves and deletes.

@@ -21,6 +21,7 @@ pub fn read(event: &str, ended: &Ended) -> Reply {
         }
         // A formatter's chatter after a tool is harmless. Before one, it may hide a denial.
         Err(_) if event == PRE_TOOL_USE || stdout.lines().any(|line| line.starts_with('{')) => {
+            reply.is_chatter = ended.status.success() && !stdout.contains('{');
             reply.failure = Some(format!(
                 "printed something other than one JSON object: {}",
                 text::clip(stdout, 2000)
@@ -72,6 +73,6 @@ fn from_json(event: &str, output: &Value) -> Reply {
         failure: (!["", "allow", "approve", "deny", "block", "ask", "defer"]
             .contains(&word.as_str()))
         .then(|| format!("gave the unknown decision `{word}`")),
-        micros: 0,
+        ..Reply::default()
     }
 }

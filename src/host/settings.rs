@@ -271,7 +271,7 @@ impl Registered<'_> {
     pub fn label(&self) -> String {
         let kind = self.hook["type"].as_str().filter(|kind| *kind != "command");
         let kind = kind.map(|kind| format!("({kind}) ")).unwrap_or_default();
-        let when = format!("{} {}", self.event, self.matcher());
+        let when = format!("{} {}", self.event, text::clip(self.matcher(), 34));
         text::one_line(&format!("{}: {kind}{}", when.trim_end(), self.command()), 240)
     }
 

@@ -8,6 +8,7 @@ mod files;
 pub mod hosts;
 mod overlap;
 pub mod render;
+mod spelling;
 mod text;
 mod witness;
 
@@ -22,6 +23,7 @@ const NAMES: &[&str] = &[
     "crowded-out",
     "wrong-event",
     "unknown-field",
+    "never-matches",
     "raw-regex",
     "no-literal",
     "can-block-unset",
@@ -41,6 +43,7 @@ pub fn check(compiled: &Compiled, host: Host) -> Vec<Problem> {
     for authored in examples::own_rules(compiled) {
         let lints = [
             events::check(authored),
+            spelling::check(authored),
             text::check(authored, &image),
             overlaps.check(authored),
             files::check_rule(authored, host, &registered),

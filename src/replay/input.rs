@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 /// How much of an input is looked at to tell its kind, and how much is read at once.
@@ -30,7 +30,7 @@ pub struct Progress {
 
 pub struct Input {
     /// Its path, or "standard input".
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// What its lines have shown it to be so far.
     pub is_transcript: bool,
     pub is_list: bool,
@@ -42,7 +42,7 @@ pub struct Input {
     buffer: Vec<u8>,
     line: u64,
     time: u64,
-    branch: Option<Rc<str>>,
+    branch: Option<Arc<str>>,
     transcript: Transcript,
 }
 
@@ -170,6 +170,8 @@ impl Input {
         if !self.is_json && !is_object(text) {
             // A command that is copied from a manual often brings its prompt along.
             let command = text.strip_prefix("$ ").unwrap_or(text).replace("\r\n", "\n");
+            // Such a line is a terminal's recording, or many lines in one.
+            (!command.contains(['\r', '\u{1b}'])).then_some(())?;
             return self.take_fields(Map::from_iter([("command".into(), command.into())]), line);
         }
         let entry = serde_json::from_str::<Line>(text).ok().filter(|_| is_object(text));
@@ -226,7 +228,7 @@ impl Input {
     fn note(&mut self, time: Option<&str>, branch: Option<&str>) {
         self.time = time.and_then(millis).unwrap_or(self.time);
         if branch != self.branch.as_deref() {
-            self.branch = branch.filter(|branch| !branch.is_empty()).map(Rc::from);
+            self.branch = branch.filter(|branch| !branch.is_empty()).map(Arc::from);
         }
     }
 

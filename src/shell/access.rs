@@ -34,10 +34,15 @@ impl<'a> Walker<'a, '_> {
                 }
                 let recursive =
                     selector.recursive.has("true") || command.has_flag(&selector.recursive);
+                let may_strand = touch == Touch::Deletes && command.cwd == self.scope.cwd();
+                let stranded = may_strand.then(|| self.stranded_in()).flatten();
                 for file in self.select(selector, touch, command, &own) {
                     if !matches!(file.value, "" | "-") && self.spend(size_of::<Access>()) {
-                        let path = self.locate(command.cwd, file.value);
-                        accesses.push(Access { touch, path, glob: file.glob, recursive });
+                        let also = stranded.filter(|_| !path::is_absolute(file.value));
+                        for dir in [command.cwd].into_iter().chain(also) {
+                            let path = self.locate(dir, file.value);
+                            accesses.push(Access { touch, path, glob: file.glob, recursive });
+                        }
                     }
                 }
             }

@@ -68,6 +68,15 @@ impl<'a> Walker<'a, '_> {
                 flags.push(Flag { name: word.value, value: rest.first().copied(), at: at as u32 });
                 shape.execs.push(&rest[..length]);
                 at += length + 1;
+            } else if let Some((name, module)) = word.value.split_at_checked(2)
+                && options
+                && last.is_some_and(|last| last.code.is_some() && last.exec.has(name))
+            {
+                // As in `python -mpip`.
+                let module = word.with(module);
+                flags.push(Flag { name, value: Some(module), at: at as u32 });
+                shape.execs.push(&self.words_after([*word, module], &words[at + 1..])[1..]);
+                break;
             } else if options && word.value.len() > 1 && word.value.starts_with('-') {
                 at += self.flag(words, at, &shape, &mut flags);
             } else if options && word.value.starts_with('+') && last.is_some_and(|last| last.shell)

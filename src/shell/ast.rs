@@ -8,6 +8,8 @@ pub enum Node<'a> {
     Simple(&'a Simple<'a>),
     /// One after another, in the same shell.
     List(&'a [Node<'a>]),
+    /// Joined by `&&` and `||`.
+    Chain(&'a [Node<'a>]),
     /// A compound command that runs in the same shell, one level deeper.
     Group(&'a Node<'a>),
     Pipeline(&'a [Node<'a>]),
@@ -23,6 +25,17 @@ pub enum Node<'a> {
     Redirected(&'a Redirected<'a>),
     /// Words that are expanded but not run, as in `[[ … ]]` and `case` patterns.
     Words(&'a [Word<'a>]),
+}
+
+impl Node<'_> {
+    pub fn is_test(&self) -> bool {
+        match self {
+            Node::Simple(simple) => {
+                simple.words.first().is_some_and(|word| matches!(word.raw, "[" | "test"))
+            }
+            other => matches!(other, Node::Words(_)),
+        }
+    }
 }
 
 pub struct Simple<'a> {

@@ -3,8 +3,14 @@
 use super::ast::assignment_value;
 use super::expand::FIELD;
 use super::walk::{Context, Walker};
-use super::{Arg, Command};
+use super::{Arg, Command, LOOK_BACK, UNKNOWN};
 use crate::base::path;
+
+/// Among the variables, under names that no script can use: the folder that the last `cd` left,
+/// until the script goes on without asking if it worked and from then on; and `set -e`.
+const LEFT: &str = "<left>";
+const UNCHECKED: &str = "<unchecked>";
+const STRICT: &str = "<strict>";
 
 impl<'a> Walker<'a, '_> {
     /// Applies `command` to the shell's state. False if it is no such builtin.
@@ -56,6 +62,11 @@ impl<'a> Walker<'a, '_> {
             }
             "shift" => self.scope.set("@", Arg::UNKNOWN, false),
             "set" => {
+                if command.flags.iter().any(|flag| flag.name == "-e")
+                    || operands.any(|name| name.value == "errexit")
+                {
+                    self.scope.set(STRICT, Arg::text("on"), false);
+                }
                 if let Some(dashes) = command.dashes {
                     let parameters = self.join(&command.words[dashes as usize + 1..], FIELD);
                     self.scope.set("@", parameters, false);
@@ -66,7 +77,8 @@ impl<'a> Walker<'a, '_> {
                 let script = operands.next().filter(|script| script.value != "-");
                 script.map(|script| self.subshell(|walker| walker.script(*script, &cx)));
             }
-            "exit" | "return" | "true" | "false" | ":" | "[" | "test" => {}
+            "exit" | "return" | "break" | "continue" => self.scope.set(LEFT, Arg::UNKNOWN, false),
+            "true" | "false" | ":" | "[" | "test" => {}
             _ => return false,
         }
         true
@@ -78,5 +90,30 @@ impl<'a> Walker<'a, '_> {
         let new = self.keep(&path::normalize(new));
         self.scope.set("OLDPWD", Arg::text(old), true);
         self.scope.set("PWD", Arg::text(new), true);
+        // A folder that a command has printed is there.
+        let may_fail = dir.from.0 == dir.from.1 && self.scope.get(STRICT).is_none();
+        self.scope.set(LEFT, if may_fail { Arg::text(old) } else { Arg::UNKNOWN }, false);
+        self.scope.set(UNCHECKED, Arg::UNKNOWN, false);
+    }
+
+    /// Notes that the next command runs whether or not the last one failed.
+    pub(super) fn go_on_regardless(&mut self) {
+        if let Some(left) = self.scope.get(LEFT).filter(|left| left.known().is_some()) {
+            self.scope.set(UNCHECKED, left, false);
+            self.scope.set(LEFT, Arg::UNKNOWN, false);
+        }
+    }
+
+    /// The folder that the shell is really in, if it has run on after a `cd` into one that is
+    /// missing. An earlier command that names the folder is taken to have made it.
+    pub(super) fn stranded_in(&self) -> Option<&'a str> {
+        let (left, cwd) = (self.scope.get(UNCHECKED)?.known()?, self.scope.cwd());
+        let earlier = self.reading.commands.iter().rev().take(LOOK_BACK);
+        let earlier =
+            earlier.filter(|command| command.cwd != cwd && !matches!(command.name, "cd" | "pushd"));
+        let mut words = earlier.flat_map(|command| command.words.iter().skip(1).take(LOOK_BACK));
+        let name = path::split(cwd).1;
+        let is_named = words.any(|word| word.value.len() < 4096 && word.value.contains(name));
+        (!is_named && !cwd.contains(UNKNOWN) && !(self.exists)(cwd)).then_some(left)
     }
 }

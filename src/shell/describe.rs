@@ -43,6 +43,8 @@ pub struct Description {
     pub chdir: List<String>,
     /// It runs a command, which starts after this many operands and any `NAME=value` words.
     pub wraps: Option<usize>,
+    /// First operands that are programs which it runs, as in `pnpm prisma`.
+    pub tools: List<String>,
     /// It joins its operands, after this many, into a shell script, as `eval` and `ssh` do.
     pub joins: Option<usize>,
     /// Options whose value is a shell script.

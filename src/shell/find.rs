@@ -73,6 +73,9 @@ fn tails(command: &Command, root: &str) -> Vec<String> {
             continue;
         }
         match (flag.name, flag.value.map_or("\0", |value| value.value)) {
+            ("-iname", name) if !name.contains('[') => {
+                _ = choice.name.get_or_insert_with(|| any_case(name))
+            }
             ("-name" | "-iname", name) => _ = choice.name.get_or_insert_with(|| name.into()),
             ("-path" | "-ipath" | "-wholename", path) => {
                 let inner = crate::base::path::below(path, root).unwrap_or(path);
@@ -89,4 +92,12 @@ fn tails(command: &Command, root: &str) -> Vec<String> {
     }
     tails.push(choice.glob(depth));
     tails
+}
+
+fn any_case(glob: &str) -> String {
+    let either = |c: char| match c.is_ascii_alphabetic() {
+        true => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
+        false => c.into(),
+    };
+    glob.chars().map(either).collect()
 }

@@ -6,14 +6,12 @@ use super::describe::Code;
 use super::expand::FIELD;
 use super::feed::batches;
 use super::walk::{Context, SILENT, Walker};
-use super::{Arg, Command, Description, Inside, Touch, UNKNOWN, code};
+use super::{Arg, Command, Description, Inside, LOOK_BACK, Touch, UNKNOWN, code};
 use crate::base::{path, text};
 use bumpalo::collections::Vec as BumpVec;
 
 /// The names by which a program is told to read its standard input.
 const STDIN: [&str; 3] = ["-", "/dev/stdin", "/dev/fd/0"];
-/// How many commands back to look for the one that wrote a script.
-const LOOK_BACK: usize = 64;
 
 impl<'a> Walker<'a, '_> {
     /// Notes `command`, of which text, words and assignments are set. Gives what it prints.
@@ -133,7 +131,12 @@ impl<'a> Walker<'a, '_> {
         if description.shell {
             return self.run_shell(command, description, own, cx);
         }
-        let skip = description.wraps.or(description.joins).filter(|_| !scripted)?;
+        let is_tool = own.first().is_some_and(|first| description.tools.has(first.value));
+        let skip = description
+            .wraps
+            .or(description.joins)
+            .or(is_tool.then_some(0))
+            .filter(|_| !scripted)?;
         let start = command.operands.get(shape.chain.len() - 1 + skip);
         let words = start.map_or(&[][..], |&at| &command.words[at as usize..]);
         let Some(feeds) = description.feeds.as_ref().filter(|_| !words.is_empty()) else {

@@ -38,6 +38,8 @@ const MAX_NESTING: usize = 100;
 const MAX_COMMANDS: usize = 500_000;
 /// The most bytes that variables, wrappers and nested scripts may expand to.
 const MAX_WORK: usize = 48 << 20;
+/// How many commands back to look for the one that made a script or a folder.
+const LOOK_BACK: usize = 64;
 
 /// A limit that a command line went past.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -54,19 +56,21 @@ pub enum Limit {
 
 /// The state of the shell before the command starts.
 #[derive(Clone, Copy)]
-pub struct Start<'a> {
+pub struct Start<'a, 'f> {
     pub cwd: &'a str,
     pub home: &'a str,
     pub temp: &'a str,
     /// The root of the checkout that holds `cwd`.
     pub root: &'a str,
+    /// Whether a path exists, to tell if a `cd` will fail.
+    pub exists: &'f dyn Fn(&str) -> bool,
 }
 
 /// Finds every simple command in `text`. Past a limit, it gives those found so far.
 pub fn read<'a>(
     bump: &'a bumpalo::Bump,
     text: &'a str,
-    start: Start<'a>,
+    start: Start<'a, '_>,
     programs: &dyn Programs,
 ) -> Reading<'a> {
     if text.len() > MAX_BYTES {

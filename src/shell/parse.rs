@@ -81,12 +81,20 @@ impl<'a> Parser<'a> {
 
     fn and_or(&mut self) -> Node<'a> {
         let first = self.pipeline();
-        let mut nodes = BumpVec::new_in(self.bump);
+        let mut nodes = BumpVec::<Node>::new_in(self.bump);
         loop {
             self.blanks();
             let otherwise = self.eat("||");
             if !otherwise && !self.eat("&&") {
-                return if nodes.is_empty() { first } else { Self::sequence(nodes) };
+                // Other commands are taken to succeed, but a test is there to fail at times.
+                return match nodes.into_bump_slice() {
+                    [] => first,
+                    [test, rest @ ..] if test.is_test() => {
+                        let rest = Node::Maybe(self.node(Node::Chain(rest)));
+                        Node::Chain(self.bump.alloc([*test, rest]))
+                    }
+                    nodes => Node::Chain(nodes),
+                };
             }
             if nodes.is_empty() {
                 nodes.push(first);

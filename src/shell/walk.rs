@@ -19,6 +19,7 @@ const SPARE_WORK: usize = 1 << 20;
 pub struct Walker<'a, 'p> {
     pub(super) bump: &'a Bump,
     pub(super) programs: &'p dyn Programs,
+    pub(super) exists: &'p dyn Fn(&str) -> bool,
     pub(super) scope: Scope<'a>,
     pub(super) reading: Reading<'a>,
     /// What this call has written to files so far, in case it runs one of them.
@@ -68,7 +69,7 @@ struct Streams<'a> {
 pub const SILENT: Arg<'static> = Arg::text("");
 
 impl<'a, 'p> Walker<'a, 'p> {
-    pub fn new(bump: &'a Bump, start: Start<'a>, programs: &'p dyn Programs) -> Self {
+    pub fn new(bump: &'a Bump, start: Start<'a, 'p>, programs: &'p dyn Programs) -> Self {
         let mut scope = Scope::default();
         for (name, value) in [("PWD", start.cwd), ("HOME", start.home), ("TMPDIR", start.temp)] {
             scope.set(name, Arg::text(value), true);
@@ -79,6 +80,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         Walker {
             bump,
             programs,
+            exists: start.exists,
             scope,
             reading,
             written,
@@ -189,8 +191,14 @@ impl<'a, 'p> Walker<'a, 'p> {
         }
         match *node {
             Node::Simple(simple) => self.simple(simple, cx),
-            Node::List(nodes) => {
-                let outputs = nodes.iter().map(|node| self.walk(node, cx));
+            Node::List(nodes) | Node::Chain(nodes) => {
+                let outputs = nodes.iter().map(|inner| {
+                    let output = self.walk(inner, cx);
+                    if matches!(node, Node::List(_)) {
+                        self.go_on_regardless();
+                    }
+                    output
+                });
                 let outputs: Vec<Arg> =
                     outputs.filter(|output| cx.captured && !output.value.is_empty()).collect();
                 self.join(&outputs, '\n')

@@ -46,6 +46,9 @@ impl Document {
         for (message, at) in parsed.errors {
             let line = document.text.lines().nth(document.line_of(at) - 1).unwrap_or("");
             let hint = match () {
+                () if document.file.name.ends_with(".json") => {
+                    "JSON has no comments, and no comma after a last item"
+                }
                 () if line.trim_start_matches(' ').starts_with('\t') => {
                     "indent with spaces, not tabs"
                 }
@@ -172,7 +175,8 @@ impl Document {
             let expected = match expected.split(' ').next() {
                 Some("struct") => "a map of keys",
                 Some("u64" | "u32" | "usize") => "a whole number, 0 or more",
-                Some("i64" | "f64") => "a number",
+                Some("i64") => "a whole number",
+                Some("f64") => "a number",
                 Some("enum" | "string") => "one word",
                 _ => expected,
             };

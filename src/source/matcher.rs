@@ -61,7 +61,7 @@ pub struct Matcher {
     /// A regex on the text being added to a file.
     pub content: Words,
     /// Variables of the agent's environment: names that are set, or a map to a glob or boolean.
-    pub env: Option<Short<List<String>, BTreeMap<String, Short<Value, FieldTest>>>>,
+    pub env: Option<Short<List<String>, ValueTests>>,
     /// A program of this name is on the PATH.
     pub which: Words,
     /// A file matches this glob, from the command's folder or one above it in the checkout.
@@ -129,6 +129,9 @@ pub struct FieldTest {
     /// It is a number, at most this.
     pub lte: Option<f64>,
 }
+
+/// For each name, a value or tests.
+pub type ValueTests = BTreeMap<String, Short<Value, FieldTest>>;
 
 /// Tests that one and the same path must pass.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -163,3 +163,15 @@ fn every_command_has_help_with_an_example_and_completions() {
     }
     assert_eq!(sandbox.run(&["hook", "--host", "other"]).code, 2);
 }
+
+#[test]
+fn explain_names_the_nearest_command_and_a_rule_with_a_mistake() {
+    let sandbox = Sandbox::with_rules(
+        "rules:
+- {id: typo, phase: block, matcher: {command: npm publsh}, message: No.}
+- {id: broken, phase: block, matcher: {comand: ls}, message: No.}",
+    );
+    let why = |id| sandbox.run(&["explain", "--rule", id, "cd web && npm publish; ls"]).stdout;
+    assert_has!(why("typo"), "for `npm publish`");
+    assert_has!(why("broken"), "It has a mistake");
+}

@@ -157,7 +157,7 @@ fn a_broken_hook_is_reported_and_spoils_nothing() {
         ("sleep 600 & echo $! > child; wait", "timeout"),
         ("kill -9 $$", "signal"),
         ("yes", "more than 1 MiB"),
-        ("echo not json", "not json"),
+        ("echo {not json", "not json"),
         ("./missing", "127"),
     ];
     for (command, cause) in broken {
@@ -306,4 +306,28 @@ fn fails_passes_values_as_arguments_and_runs_once() {
     assert!(!sandbox.path("made").exists());
     let run = sandbox.bash("hang");
     assert!(run.decision() == "ask" && run.notice().contains("timeout"), "{run:?}");
+}
+
+#[test]
+fn plain_text_from_a_hook_blocks_nothing_and_is_reported_once() {
+    let keys = json!({"program": {"onFailure": "block"}, "canBlock": true});
+    let sandbox = with_hooks(&[group("chatty", "echo checking", keys)]);
+    let first = sandbox.bash("ls");
+    assert_has!(first.notice(), "`chatty`", "checking");
+    assert_eq!((first.decision(), sandbox.bash("ls").stdout), (String::new(), String::new()));
+    assert_eq!(sandbox.audit()[1]["steps"][0]["outcome"], "failed");
+}
+
+#[test]
+fn fails_gets_each_file_and_each_operand() {
+    let sandbox = Sandbox::trusted(
+        r#"rules:
+- {id: files, phase: block, matcher: {writes: "*.py", fails: [grep, -q, ok, "{{path}}"]}, message: "Bad {{path}}."}
+- {id: args, phase: block, matcher: {command: lint, args: "*.py", fails: [ls, "{{args}}"]}, message: "{{output}}"}"#,
+    );
+    sandbox.write("a b.py", "ok");
+    sandbox.write("c.py", "bad");
+    assert_has!(sandbox.bash("touch 'a b.py' c.py").reason(), "Bad c.py.");
+    assert_eq!(sandbox.bash("lint 'a b.py' other c.py").decision(), "");
+    assert_has!(sandbox.bash("lint c.py gone.py").reason(), "gone.py");
 }

@@ -165,3 +165,18 @@ fn cursor_and_copilot_are_not_blocked_by_accident() {
         assert_eq!((run.code, run.stdout.as_str(), run.stderr.as_str()), (0, "", ""), "{payload}");
     }
 }
+
+#[test]
+fn a_patch_in_a_shell_command_reaches_the_file_rules_in_codex() {
+    let sandbox = Sandbox::trusted(RULES);
+    let decision = |start: &str, file: &str| {
+        let command = format!(
+            "{start} <<'EOF'\n*** Begin Patch\n*** Add File: {file}\n+a\n*** End Patch\nEOF"
+        );
+        sandbox.hook_with(&["--host", "codex"], crate::support::bash(&command)).decision()
+    };
+    assert_eq!(decision("apply_patch", "locked/a"), "deny");
+    assert_eq!(decision("cd locked && apply_patch", "a"), "deny");
+    assert_eq!(decision("apply_patch", "a"), "");
+    assert_eq!(decision("cat", "locked/a"), "");
+}

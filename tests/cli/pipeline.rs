@@ -56,7 +56,8 @@ fn edits_leave_every_other_byte() {
         ("for f in a b; do lint $f; done", "for f in a b; do lint $f --fix; done"),
         ("lint <<EOF\nlint\nEOF", "lint --fix <<EOF\nlint\nEOF"),
         ("bash -c 'lint é' \"$(lint)\"", "bash -c 'lint é --fix' \"$(lint --fix)\""),
-        ("find . -exec lint {} \\;", "find . -exec lint {} --fix \\;"),
+        ("find . -exec lint {} \\;", "find . -exec lint --fix {} \\;"),
+        ("find . -exec lint {} +", "find . -exec lint --fix {} +"),
         ("note", r"note 'it'\''s $HOME'"),
     ] {
         assert_eq!(sandbox.bash(command).input()["command"], rewritten, "{command}");

@@ -128,6 +128,7 @@ fn a_list_gives_the_same_however_it_is_saved() {
     }
     assert_eq!(replay(&sandbox, &["-"], "{ npm publish; }\n[ -f x ]\n")["calls"], 2);
     assert_eq!(replay(&sandbox, &["-"], "")["calls"], 0);
+    assert_eq!(replay(&sandbox, &["-"], "ls\rnpm publish\r")["damaged_lines"], 1);
 }
 
 #[test]
