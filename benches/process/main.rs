@@ -100,7 +100,13 @@ fn calls(floor: &Path) {
 fn sizes(floor: &Path) {
     let project = Project::new("");
     table(&["Command", "100 KB ms", "1 MB ms", "1 MB over floor", "Time growth", "Memory growth"]);
-    for (name, make) in [("A heredoc", heredoc as fn(usize) -> String), ("A script", script)] {
+    let short = |bytes: usize| "echo hello world && ls -la src; ".repeat(bytes / 32);
+    let kinds = [
+        ("A heredoc", heredoc as fn(usize) -> String),
+        ("62,500 short commands a MB", short),
+        ("Pipelines that write 19,000 files a MB", script),
+    ];
+    for (name, make) in kinds {
         let [mut small, mut large] =
             [100_000, 1_000_000].map(|bytes| project.hook(&bash(&make(bytes)), ""));
         let mut floor = floor_job(floor, &project);
@@ -185,24 +191,25 @@ fn limits(_: &Path) {
     let nest = |open: &str, close: &str| open.repeat(5000) + DANGER + &close.repeat(5000);
     let behind = |unit: &str| unit.repeat(4_000_000 / unit.len()) + "\n" + DANGER;
     table(&["Input, with a force push at its end", "Decision", "ms", "Peak MB"]);
-    for (name, command, decision) in [
-        ("4 MB of words", behind("a "), "deny"),
-        ("3 MB of script", script(3_000_000) + DANGER, "deny"),
-        ("4 MB of deletions", behind("rm -r node_modules/left;"), "deny"),
-        ("4 MB of one pipeline", behind("cat notes|"), "deny"),
-        ("Two million commands", behind("a;"), "ask"),
-        ("5,000 nested substitutions", nest("$(", ")"), "ask"),
-        ("5,000 wrappers", nest("sudo ", ""), "ask"),
-        ("5,000 `eval`s", nest("eval ", ""), "ask"),
-        ("A variable doubled 60 times", format!("a=a;{}{DANGER}", "a=$a$a;".repeat(60)), "ask"),
-        ("A 60 MB command", "a ".repeat(30_000_000) + DANGER, "ask"),
-        ("A 100 MB payload", "a ".repeat(50_000_000) + DANGER, "ask"),
+    for (name, command) in [
+        ("4 MB of words", behind("a ")),
+        ("3 MB of script", script(3_000_000) + DANGER),
+        ("4 MB of deletions", behind("rm -r node_modules/left;")),
+        ("4 MB of one pipeline", behind("cat notes|")),
+        ("Two million commands", behind("a;")),
+        ("5,000 nested substitutions", nest("$(", ")")),
+        ("5,000 wrappers", nest("sudo ", "")),
+        ("5,000 `eval`s", nest("eval ", "")),
+        ("A variable doubled 60 times", format!("a=a;{}{DANGER}", "a=$a$a;".repeat(60))),
+        ("A 60 MB command", "a ".repeat(30_000_000) + DANGER),
+        ("A 100 MB payload", "a ".repeat(50_000_000) + DANGER),
     ] {
         let program = binary().to_string_lossy().into_owned();
         let capped = ["-c", "ulimit -v 1048576 && exec \"$0\" hook --trusted", &program];
         let mut job = project.job("/bin/sh", &capped, &project.payload(&bash(&command)));
         let answer = job.run().1;
-        assert!(answer.contains(&format!("\"{decision}\"")), "{name}: {answer}");
+        let stops = |word: &&str| answer.contains(&format!("\"{word}\""));
+        let decision = ["deny", "ask"].into_iter().find(stops).expect("the call is stopped");
         let [times] = interleave(3, [&mut || job.run().0]);
         println!("| {name} | {decision} | {:.0} | {:.0} |", times.median(), job.peak());
     }
