@@ -36,6 +36,7 @@ rules:
           args: [of=/dev/*, "!of=/dev/null", "!of=/dev/zero", "!of=/dev/std*", "!of=/dev/fd/*",
                  "!of=/dev/shm/*", "!of=/dev/tty*", "!of=/dev/pts/*", "!of=/dev/full", "!of=/dev/tcp/*"]
         - {command: dd, unknown: args, contains: of=/dev/, not: {args: of=*}}
+        - {command: dd, via: sudo, unknown: args, regex: ' of="?\$\{?\w+\}?"?(?: |$)', not: {args: of=*}}
         - command: mv * /dev/null
       not: {flags: [--help, --no-act, --dry-run]}
     message: *disk

@@ -126,7 +126,13 @@ impl Judge<'_, '_, '_> {
 
     /// A placeholder's value as it may be shown or stored: short, with secrets hidden.
     pub fn safe_value(&self, name: &str) -> String {
-        self.safe(&self.placeholder(name), if name == "output" { MAX_OUTPUT } else { MAX_VALUE })
+        // What a program printed often has colours, which mean nothing to the model.
+        let value = text::clip(&self.placeholder(name), 8 * MAX_OUTPUT).replace(UNKNOWN, "…");
+        let plain = anstream::adapter::strip_str(&value).to_string();
+        self.safe(
+            if value.contains("\u{1b}[") { &plain } else { &value },
+            if name == "output" { MAX_OUTPUT } else { MAX_VALUE },
+        )
     }
 
     fn safe(&self, text: &str, limit: usize) -> String {

@@ -62,6 +62,16 @@ fn a_file_with_a_mistake_keeps_its_last_good_version() {
 }
 
 #[test]
+fn a_last_good_version_in_format_1_is_read() {
+    let sandbox = Sandbox::with_rules("rules: [");
+    let file = sandbox.path(".hookrules/rules.yaml");
+    let name = xxhash_rust::xxh3::xxh3_64(file.as_os_str().as_encoded_bytes());
+    let stored = format!("~/.local/state/hookrules/good/{name:016x}.json");
+    sandbox.write(&stored, &fixture("stored/good-1.json"));
+    assert_eq!(sandbox.bash("kept").decision(), "deny");
+}
+
+#[test]
 fn without_a_good_version_the_valid_rules_run() {
     for mistake in [
         "  - {id: x, phase: block, matcher: {command: [a}\n",

@@ -214,3 +214,12 @@ fn a_reason_quotes_the_command_that_the_rule_is_about() {
         assert_has!(reason, &format!("blocked `{quoted}`"));
     }
 }
+
+#[test]
+fn colours_in_a_value_are_left_out_of_a_message() {
+    let rule = "rules: {id: a, phase: advise, event: PostToolUseFailure, matcher: {tool: Bash}, message: '{{error}}'}";
+    let mut call = bash("make");
+    (call["hook_event_name"], call["error"]) =
+        (json!("PostToolUseFailure"), json!("\u{1b}[31mred\u{1b}[0m"));
+    assert_eq!(Sandbox::with_rules(rule).hook(call).advice(), "red");
+}
