@@ -1,7 +1,7 @@
 //! The failure table: mistakes in rules, odd input, limits, and a damaged cache or state.
 
 use crate::assert_has;
-use crate::support::{BINARY, Sandbox, bash, finish, fixture};
+use crate::support::{BINARY, Sandbox, bash, fixture};
 use serde_json::json;
 use std::fs;
 use std::path::PathBuf;
@@ -239,7 +239,7 @@ fn on_a_full_disk_a_block_that_needs_memory_asks() {
     let log = sandbox.audit();
     for (command, decision) in [("check", ""), ("ship", "ask"), ("bump", "ask"), ("stop", "deny")] {
         let full = "trap '' XFSZ; ulimit -f 0; exec hookrules hook";
-        let run = finish(
+        let run = crate::support::finish(
             sandbox.command("sh").args(["-c", full]),
             sandbox.payload(bash(command)).to_string().as_bytes(),
         );

@@ -2,6 +2,7 @@
 
 use crate::assert_has;
 use crate::support::{Sandbox, bash, fixture};
+#[cfg(unix)]
 use serde_json::json;
 
 #[test]

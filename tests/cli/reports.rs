@@ -3,6 +3,7 @@
 use crate::assert_has;
 use crate::support::{Sandbox, bash, fixture};
 use serde_json::{Value, json};
+#[cfg(unix)]
 use std::fs;
 
 const LOG: &str = "~/.local/state/hookrules/audit.jsonl";
