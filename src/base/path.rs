@@ -80,8 +80,9 @@ impl Wildcard {
     /// Reads `glob`.
     pub fn new(glob: &str) -> Self {
         let literal = || glob::Pattern::new(&glob::Pattern::escape(glob)).ok();
-        // The matcher backtracks, so many stars could take for ever. Such a glob matches all.
-        let tame = glob.matches('*').count() <= 8;
+        // The matcher backtracks, so many stars could take for ever. Such a glob matches all,
+        // and so does one that is longer than any path.
+        let tame = glob.len() <= 4096 && glob.matches('*').count() <= 8;
         Wildcard(tame.then(|| glob::Pattern::new(glob).ok().or_else(literal)).flatten())
     }
 

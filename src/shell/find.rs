@@ -73,7 +73,7 @@ fn tails(command: &Command, root: &str) -> Vec<String> {
             continue;
         }
         match (flag.name, flag.value.map_or("\0", |value| value.value)) {
-            ("-iname", name) if !name.contains('[') => {
+            ("-iname", name) if name.len() <= 255 && !name.contains('[') => {
                 _ = choice.name.get_or_insert_with(|| any_case(name))
             }
             ("-name" | "-iname", name) => _ = choice.name.get_or_insert_with(|| name.into()),

@@ -6,7 +6,7 @@ use super::describe::Code;
 use super::expand::FIELD;
 use super::feed::batches;
 use super::walk::{Context, SILENT, Walker};
-use super::{Arg, Command, Description, Inside, LOOK_BACK, Touch, UNKNOWN, code};
+use super::{Arg, Command, Description, Inside, LOOK_BACK, Limit, MAX_FILES, Touch, UNKNOWN, code};
 use crate::base::{path, text};
 use bumpalo::collections::Vec as BumpVec;
 
@@ -49,8 +49,12 @@ impl<'a> Walker<'a, '_> {
         let own = &command.operands[shape.chain.len().saturating_sub(1)..];
         let own: Vec<Arg> = own.iter().map(|&at| command.words[at as usize]).collect();
         if !cx.remote {
-            command.accesses =
-                self.accesses(&command, description.map(|d| &**d), &own, cx.redirects);
+            let all = self.accesses(&command, description.map(|d| &**d), &own, cx.redirects);
+            command.accesses = &all[..all.len().min(MAX_FILES - self.files)];
+            self.files += command.accesses.len();
+            if command.accesses.len() < all.len() {
+                self.reading.limit.get_or_insert(Limit::Files);
+            }
         }
         let writes = command
             .accesses

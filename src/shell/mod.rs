@@ -36,6 +36,8 @@ pub const MAX_BYTES: usize = 4 << 20;
 const MAX_NESTING: usize = 100;
 /// The most simple commands in one call.
 const MAX_COMMANDS: usize = 500_000;
+/// The most files that they may name. Each can cost a look at the disk.
+const MAX_FILES: usize = 100_000;
 /// The most bytes that variables, wrappers and nested scripts may expand to.
 const MAX_WORK: usize = 48 << 20;
 /// How many commands back to look for the one that made a script or a folder.
@@ -50,6 +52,8 @@ pub enum Limit {
     Nesting,
     #[error("the call has more than the limit of 500,000 commands")]
     Commands,
+    #[error("the call names more than the limit of 100,000 files")]
+    Files,
     #[error("the command expands to more than the limit of 48 MiB")]
     Work,
 }

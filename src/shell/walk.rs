@@ -27,6 +27,7 @@ pub struct Walker<'a, 'p> {
     pub(super) functions: BTreeMap<&'a str, &'a Function<'a>>,
     defined: Vec<(&'a Function<'a>, Context<'a>)>,
     running: Vec<&'a str>,
+    pub(super) files: usize,
     work: usize,
     /// The part of `work` that went into second and later passes, and whether this is one.
     repeated: usize,
@@ -87,6 +88,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             functions,
             defined,
             running,
+            files: 0,
             work: 0,
             repeated: 0,
             repeating: false,

@@ -1,7 +1,7 @@
 //! Input past a limit names that limit, and input below it is read whole.
 
 use super::{read, words};
-use crate::shell::{Limit, MAX_BYTES, MAX_COMMANDS, MAX_NESTING};
+use crate::shell::{Limit, MAX_BYTES, MAX_COMMANDS, MAX_FILES, MAX_NESTING};
 
 /// What opens and closes one level.
 const LEVELS: &[(&str, &str)] = &[
@@ -146,4 +146,12 @@ fn filler_does_not_blind_the_reader() {
     for end in ["for v in -a -f; do x $v; done", "f() { x $1; }; f -a; f -f"] {
         assert_eq!(outcome(&[&filler, end].concat()), (None, true), "{end}");
     }
+}
+
+#[test]
+fn past_the_limit_on_files_commands_are_still_found() {
+    read(&format!("rm {}; last", "a ".repeat(MAX_FILES + 1)), |reading| {
+        let (files, last) = (reading.commands[0].accesses.len(), reading.commands[1].name);
+        assert_eq!((reading.limit, files, last), (Some(Limit::Files), MAX_FILES, "last"));
+    });
 }
