@@ -285,6 +285,7 @@ SECTIONS { .text.hot : { *(
   .text*._ZN9hookrules7compile5paths8PathGlob4view17*
   .text*._ZN9hookrules7compile9automaton7Scanner10candidates17*
   .text*._ZN9hookrules7compile9automaton7Scanner3new17*
+  .text*._ZN9hookrules7compile9automaton7Scanner4note17*
   .text*._ZN9hookrules7compile9automaton7Scanner4scan17*
   .text*._ZN9hookrules7compile9automaton7Scanner6follow17*
 ) } } INSERT BEFORE .text;

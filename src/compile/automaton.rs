@@ -98,6 +98,8 @@ pub struct Scanner<'i> {
     /// One bit for each literal.
     found: Vec<u64>,
     literals: Vec<u32>,
+    /// Some of the rows whose literals have been noted.
+    noted: [u32; 61],
     recent: Recent,
 }
 
@@ -124,6 +126,7 @@ impl<'i> Scanner<'i> {
             rows,
             found,
             literals: Vec::with_capacity(32),
+            noted: [u32::MAX; 61],
             recent: image.recent.take(),
         }
     }
@@ -135,30 +138,33 @@ impl<'i> Scanner<'i> {
         if self.recent.scanned > RECENT_LINKS && self.recent.links.is_empty() {
             self.recent.links = vec![(u32::MAX, 0); RECENT_LINKS];
         }
-        let mut row = 0;
+        let (mut links, mut row) = (std::mem::take(&mut self.recent.links), 0);
         for piece in pieces {
             let folded = (!piece.is_ascii()).then(|| crate::base::pattern::fold(piece));
             for byte in folded.as_deref().unwrap_or(piece).bytes() {
                 let class = u32::from(classes[usize::from(byte)]);
                 // One row's classes all have different slots, so the row alone tells whose it is.
-                let slot = (row as usize * 61 + class as usize) % RECENT_LINKS;
-                let link = match self.recent.links.get(slot) {
-                    Some(&(own, link)) if own == row => link,
-                    _ => self.follow(row, class, slot),
+                let link = match links.get_mut((row + class) as usize % RECENT_LINKS) {
+                    Some((own, link)) if *own == row => *link,
+                    Some(slot) => {
+                        *slot = (row, self.follow(row, class));
+                        slot.1
+                    }
+                    None => self.follow(row, class),
                 };
                 row = link / 2;
                 if link & MATCH != 0 {
-                    self.note(self.rows.get(row));
+                    self.note(row);
                 }
             }
         }
+        self.recent.links = links;
     }
 
-    /// Looks a link up, and keeps it in `slot`.
     #[inline(never)]
-    fn follow(&mut self, from: u32, class: u32, slot: usize) -> u32 {
+    fn follow(&self, from: u32, class: u32) -> u32 {
         let mut row = if class == 0 { 0 } else { from };
-        let link = loop {
+        loop {
             if row < self.image.head.full.max(1) {
                 break self.rows.get(row + 1 + class);
             }
@@ -168,13 +174,16 @@ impl<'i> Scanner<'i> {
                 Some((_, link)) => break link,
                 None => row = self.rows.get(row + 1).min(row - 1),
             }
-        };
-        self.recent.links.get_mut(slot).into_iter().for_each(|recent| *recent = (from, link));
-        link
+        }
     }
 
-    fn note(&mut self, list: u32) {
-        for literal in self.image.table(self.image.head.matches).list(list) {
+    /// Notes the literals that end at `row`.
+    #[inline(never)]
+    fn note(&mut self, row: u32) {
+        if std::mem::replace(&mut self.noted[row as usize % 61], row) == row {
+            return;
+        }
+        for literal in self.image.table(self.image.head.matches).list(self.rows.get(row)) {
             let bits = self.found.get_mut(literal as usize / 64);
             if let Some(bits) = bits.filter(|bits| **bits & 1 << (literal % 64) == 0) {
                 *bits |= 1 << (literal % 64);

@@ -7,6 +7,7 @@ use crate::base::text;
 use crate::compile::model::{Changes, Files, Git};
 use crate::compile::template::Template;
 use crate::shell::UNKNOWN;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -20,22 +21,11 @@ fn literals(glob: &str) -> impl Iterator<Item = &str> {
     plain.split(['*', '?', '/']).filter(|piece| !matches!(*piece, "" | "." | ".." | "~"))
 }
 
-/// A glob that is tried for many files. For `**`, it narrows down each of git's lists just once.
-struct Search<'g> {
-    glob: &'g Template,
-    /// By the address of the list of tracked files, which stands for a checkout.
-    candidates: BTreeMap<*const String, Vec<String>>,
-}
-
-impl<'g> Search<'g> {
-    fn new(glob: &'g Template) -> Self {
-        Search { glob, candidates: BTreeMap::new() }
-    }
-
-    /// The existing paths that the glob matches from `dir`. Placeholders in it are literal.
-    fn from(&mut self, dir: &str, judge: &Judge) -> Vec<String> {
-        let facts = judge.call.places.facts;
-        let glob = self.glob.render(|name| glob::Pattern::escape(&judge.placeholder(name)));
+impl Judge<'_, '_, '_> {
+    /// The existing paths that a glob matches from `dir`. Placeholders in it are literal.
+    fn search_files(&self, dir: &str, template: &Template) -> Vec<String> {
+        let facts = self.call.places.facts;
+        let glob = template.render(|name| glob::Pattern::escape(&self.placeholder(name)));
         let (dir, glob) =
             glob.strip_prefix("~/").map_or((dir, &*glob), |rest| (facts.home(), rest));
         let (fixed, tail) = path::split_glob(glob);
@@ -44,17 +34,15 @@ impl<'g> Search<'g> {
             return if facts.exists(&base) { vec![base] } else { Vec::new() };
         }
         // A search at any depth goes by git's lists, which leave out dependencies and build output.
-        let lists = tail
-            .contains("**")
-            .then(|| [Changes::Tracked, Changes::Changed].map(|which| facts.listed(&base, which)));
-        let Some([Some(tracked), Some(changed)]) = lists else { return facts.find(&base, tail) };
-        let candidates = self.candidates.entry(tracked.as_ptr()).or_insert_with(|| {
-            let blank = self.glob.render(|_| "*".into());
-            let pieces: Vec<&str> = literals(path::split_glob(&blank).1).collect();
-            let all = tracked.iter().chain(changed.iter());
-            all.filter(|file| pieces.iter().all(|piece| file.contains(piece))).cloned().collect()
-        });
-        let (wildcard, name) = (Wildcard::new(tail), literals(path::split(tail).1).next());
+        let narrowed = || {
+            let blank = template.render(|_| "*".into());
+            facts.holding(&base, &Vec::from_iter(literals(path::split_glob(&blank).1)))
+        };
+        let Some(candidates) = tail.contains("**").then(narrowed).flatten() else {
+            return facts.find(&base, tail);
+        };
+        let wildcard = LazyCell::new(|| Wildcard::new(tail));
+        let name = literals(path::split(tail).1).next();
         let matches = |file: &&String| {
             name.is_none_or(|name| file.contains(name))
                 && path::below(file, &base).is_some_and(|rest| wildcard.matches(rest))
@@ -62,11 +50,9 @@ impl<'g> Search<'g> {
         };
         candidates.iter().filter(matches).take(MAX_KEPT).cloned().collect()
     }
-}
 
-impl Judge<'_, '_, '_> {
     fn expand(&self, dir: &str, globs: &[Template]) -> Vec<String> {
-        globs.iter().flat_map(|glob| Search::new(glob).from(dir, self)).collect()
+        globs.iter().flat_map(|glob| self.search_files(dir, glob)).collect()
     }
 
     /// The folder that the command acts on, or that holds the tool's file.
@@ -153,11 +139,11 @@ impl Judge<'_, '_, '_> {
         let sources = lists.iter().flat_map(|list| list.iter()).chain(&found);
         let sources = sources
             .filter(|file| test.only.as_ref().is_none_or(|globs| places.is_named(file, globs)));
-        let mut searches: Vec<Search> = test.map.iter().map(Search::new).collect();
+
         let mut files: Vec<String> = Vec::new();
         for source in sources.take(MAX_SOURCES) {
             self.capture("path", path::below(source, &root).unwrap_or(source));
-            let mapped = searches.iter_mut().flat_map(|search| search.from(&root, self));
+            let mapped = self.expand(&root, &test.map).into_iter();
             let itself = (test.map.is_empty() && facts.exists(source)).then(|| source.clone());
             for file in mapped.chain(itself) {
                 if files.len() < MAX_KEPT && !files.contains(&file) {

@@ -29,4 +29,4 @@ pub use event::{Event, FileChange};
 pub use mask::mask;
 pub use pipeline::{Options, evaluate};
 pub use verdict::{Outcome, Step, Verdict};
-pub use world::{Facts, Head, Memory, Recall, Record, Reply, Runner, World};
+pub use world::{Facts, Head, Memory, Recall, Record, Reply, Runner, World, files_holding};

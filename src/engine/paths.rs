@@ -139,10 +139,16 @@ impl<'a> Places<'a> {
     /// The nearest place that holds the target. A tie goes to the one named first here.
     fn zone(&self, target: &Target) -> Option<Zone> {
         let project = self.facts.root_of(&target.real);
-        let roots = self.temps().iter().map(|root| (Zone::Temp, &**root));
+        // The other places need looking up only if one of them could lie inside the project.
+        let mut others = TEMP_FOLDERS.into_iter().chain([self.facts.temp(), self.facts.home()]);
+        let is_alone = project
+            .as_ref()
+            .is_some_and(|root| others.all(|other| path::below(other, root).is_none()));
+        let (temps, home) = if is_alone { (&[][..], "") } else { (self.temps(), self.home()) };
+        let roots = temps.iter().map(|root| (Zone::Temp, &**root));
         let roots = roots
             .chain(project.as_deref().map(|root| (Zone::Project, root)))
-            .chain([(Zone::Home, self.home())]);
+            .chain([(Zone::Home, home)]);
         let (zone, rest) = roots
             .filter_map(|(zone, root)| Some((zone, path::below(&target.real, root)?)))
             .min_by_key(|(_, rest)| rest.len())

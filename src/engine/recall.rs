@@ -86,7 +86,10 @@ pub fn turn(rule: &Rule, subject: &str, event: &Event, memory: &mut dyn Memory) 
 impl Judge<'_, '_, '_> {
     /// A key is hashed with its template, so that two keys with the same value stay apart.
     fn key(&self, template: &Template) -> String {
-        name_for(template.render(|name| format!("\0{name}\0{}\0", self.placeholder(name).trim())))
+        name_for(
+            template
+                .render(|name| ["\0", name, "\0", self.placeholder(name).trim(), "\0"].concat()),
+        )
     }
 
     /// What to store of this match, if any `seen` asks for it.

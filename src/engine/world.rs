@@ -37,7 +37,22 @@ pub trait Facts {
     fn behind(&self, path: &str) -> Option<u64>;
     /// Files of that checkout, sorted. `None` if git cannot say.
     fn listed(&self, path: &str, which: Changes) -> Option<Rc<[String]>>;
+    /// Its tracked and changed files whose paths hold all of `pieces`.
+    fn holding(&self, path: &str, pieces: &[&str]) -> Option<Rc<[String]>> {
+        files_holding(self, path, pieces)
+    }
     fn ignored(&self, path: &str) -> bool;
+}
+
+/// Works out [`Facts::holding`].
+pub fn files_holding(
+    facts: &(impl Facts + ?Sized),
+    path: &str,
+    pieces: &[&str],
+) -> Option<Rc<[String]>> {
+    let lists = [facts.listed(path, Changes::Tracked)?, facts.listed(path, Changes::Changed)?];
+    let all = lists.iter().flat_map(|list| list.iter());
+    Some(all.filter(|file| pieces.iter().all(|piece| file.contains(piece))).cloned().collect())
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use crate::base::checkout::Checkout;
 use crate::base::dirs;
 use crate::base::path::{self, Wildcard};
 use crate::compile::model::Changes;
-use crate::engine::{Facts, Head};
+use crate::engine::{Facts, Head, files_holding};
 use crate::source::Project;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -56,6 +56,7 @@ pub struct Live {
     found: Cache<String, Vec<String>>,
     heads: Cache<String, Head>,
     lists: [Cache<String, Option<Rc<[String]>>>; 4],
+    holding: Cache<String, Option<Rc<[String]>>>,
     behind: Cache<String, Option<u64>>,
     ignored: Cache<String, bool>,
 }
@@ -221,6 +222,12 @@ impl Facts for Live {
         self.lists[which as usize].get(&checkout.root, || {
             self.may_run_git().and_then(|()| git::list(&checkout, which)).map(Rc::from)
         })
+    }
+
+    fn holding(&self, path: &str, pieces: &[&str]) -> Option<Rc<[String]>> {
+        let root = &self.checkout(path)?.root;
+        self.holding
+            .get(&[root, "\0", &pieces.join("/")].concat(), || files_holding(self, root, pieces))
     }
 
     fn ignored(&self, path: &str) -> bool {

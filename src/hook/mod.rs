@@ -46,7 +46,7 @@ impl Registration {
 }
 
 pub fn main(registration: Registration) -> ExitCode {
-    let (started, mut bytes) = (Instant::now(), Vec::with_capacity(8 << 10));
+    let (started, mut bytes) = (Instant::now(), Vec::with_capacity(16 << 10));
     if let Err(error) =
         io::stdin().lock().take(host::MAX_PAYLOAD as u64 + 1).read_to_end(&mut bytes)
     {

@@ -200,6 +200,10 @@ impl Facts for Recorded {
         self.live.listed(&self.todays_head(path)?.root, which)
     }
 
+    fn holding(&self, path: &str, pieces: &[&str]) -> Option<Rc<[String]>> {
+        self.live.holding(&self.todays_head(path)?.root, pieces)
+    }
+
     fn ignored(&self, path: &str) -> bool {
         self.live.ignored(&self.real(path))
     }
