@@ -1,6 +1,6 @@
 //! Runs recorded sessions through the hook's own engine.
 //!
-//! [`find`] names the inputs, [`each_moment`] turns them into events in the order of their times, and
+//! [`find`] names the inputs, [`Stream`] turns them into events in the order of their times, and
 //! [`Replay`] judges each event and adds it to a [`Report`]. Only the report outlives an event,
 //! and its size depends on the rules alone.
 
@@ -16,7 +16,7 @@ mod transcript;
 
 pub use report::{Change, Report, Row};
 pub use sample::Sample;
-pub use stream::{Totals, each_moment};
+pub use stream::{Stream, Totals};
 pub use transcript::EVENTS;
 
 use crate::compile::{Compiled, Image};
@@ -27,7 +27,7 @@ use recorded::Recorded;
 use sample::Judged;
 use serde_json::{Map, Value};
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// The most calls that are remembered while they wait for their results.
 const MAX_WAITING: usize = 256;
@@ -36,10 +36,10 @@ const MAX_WAITING: usize = 256;
 pub struct Moment {
     event: Event,
     /// The git branch, if it was recorded.
-    branch: Option<Arc<str>>,
+    branch: Option<Rc<str>>,
     /// Whether it comes from a transcript, so that its time and folder are real.
     recorded: bool,
-    file: Arc<str>,
+    file: Rc<str>,
     line: u64,
 }
 
@@ -111,8 +111,8 @@ impl Replay {
         }
     }
 
-    pub fn judge(&mut self, moment: &mut Moment) {
-        let moved = self.facts.enter(moment);
+    pub fn judge(&mut self, mut moment: Moment) {
+        let moved = self.facts.enter(&mut moment);
         let verdict = self.now.judge(&moment.event, &self.facts);
         let earlier = self.before.as_mut().map(|side| side.judge(&moment.event, &self.facts));
         if moment.event.now < self.since {
@@ -120,7 +120,7 @@ impl Replay {
         }
         self.report.moved_sessions += u64::from(moved);
         self.report.add(&Judged {
-            moment,
+            moment: &moment,
             now: (&self.now.image, &verdict),
             before: self.before.as_ref().map(|side| &side.image).zip(earlier.as_ref()),
         });

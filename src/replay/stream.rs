@@ -10,16 +10,11 @@ use anyhow::{Result, anyhow};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::io;
-use std::sync::mpsc;
 
 /// With so many inputs open, the next one waits for one of them to end.
 const MAX_OPEN: usize = 64;
 /// The most places of damage that are named.
 const MAX_NAMED: usize = 3;
-/// Reading is ahead by at most so many batches, each of which ends at either of these sizes.
-const BATCHES: usize = 3;
-const BATCH_EVENTS: usize = 256;
-const BATCH_BYTES: u64 = 1 << 20;
 
 /// What the inputs turned out to hold.
 #[derive(Default, Serialize)]
@@ -35,53 +30,24 @@ pub struct Totals {
     pub unread_files: Vec<String>,
 }
 
-/// Gives `each` every event, with the bytes read so far. Another thread reads ahead meanwhile.
-///
-/// Beside calls, a transcript gives the `wanted` events.
-pub fn each_moment(
-    files: Vec<Found>,
-    wanted: Vec<&'static str>,
-    mut each: impl FnMut(&mut Moment, u64),
-) -> Result<Totals> {
-    // Batches go round, so that the thread which filled one also frees its events.
-    let ((fill, empty), (judge, full)) = (mpsc::channel::<Vec<Moment>>(), mpsc::channel());
-    (0..BATCHES).try_for_each(|_| fill.send(Vec::new())).expect("the receiver is here");
-    let reader = std::thread::spawn(move || {
-        let (mut stream, mut ended) = (Stream::new(files, wanted), false);
-        while !ended && let Ok(mut batch) = empty.recv() {
-            batch.clear();
-            let limit = stream.totals.bytes + BATCH_BYTES;
-            while !ended && batch.len() < BATCH_EVENTS && stream.totals.bytes < limit {
-                ended = stream.next()?.map(|moment| batch.push(moment)).is_none();
-            }
-            ended |= judge.send((batch, stream.totals.bytes)).is_err();
-        }
-        Ok(stream.totals)
-    });
-    for (mut batch, bytes) in full {
-        batch.iter_mut().for_each(|moment| each(moment, bytes));
-        let _ = fill.send(batch);
-    }
-    reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
-struct Stream {
+pub struct Stream {
     wanted: Vec<&'static str>,
     /// The next to start is last.
     waiting: Vec<Found>,
     open: Vec<(Found, Input)>,
-    totals: Totals,
+    pub totals: Totals,
 }
 
 impl Stream {
-    fn new(mut files: Vec<Found>, wanted: Vec<&'static str>) -> Stream {
+    /// Beside calls, a transcript gives the `wanted` events.
+    pub fn new(mut files: Vec<Found>, wanted: Vec<&'static str>) -> Stream {
         files.reverse();
         files.sort_by_key(|file| Reverse(file.start));
         Stream { wanted, waiting: files, open: Vec::new(), totals: Totals::default() }
     }
 
     /// The next event. Only an input that the user named can make this fail.
-    fn next(&mut self) -> Result<Option<Moment>> {
+    pub fn next(&mut self) -> Result<Option<Moment>> {
         loop {
             let times = self.open.iter().map(|(_, input)| input.ready[0].event.now);
             let earliest = times.zip(0..).min();
