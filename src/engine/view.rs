@@ -121,16 +121,25 @@ impl<'a> Read<'a> {
     }
 
     /// Shows the automaton everything that a rule's literals can be found in.
-    fn scan(&self, call: &Call) -> Vec<u32> {
+    fn scan(&self, call: &Call<'a>) -> Vec<u32> {
         let mut scanner = Scanner::new(call.image);
         let whole = self.text.unwrap_or("");
         scanner.scan(&[literals::EVENT, call.event.name(), END]);
         call.event.tool_names().for_each(|name| scanner.scan(&[literals::TOOL, name, END]));
         scanner.scan(&[whole]);
-        // Wrappers share their words with the command inside, and a long word is searched once.
-        let mut long = BTreeSet::new();
-        let mut scan = |mark: &str, text: &str| {
-            if text.len() < 256 || long.insert((text.as_ptr(), text.len(), mark.as_ptr())) {
+        // A script repeats its short words, and wrappers share long ones with the command inside.
+        let (mut short, mut long) = ([("", ""); 61], BTreeSet::new());
+        let mut scan = |mark: &'static str, text: &'a str| {
+            let is_new = match text.as_bytes() {
+                _ if text.len() >= 256 => long.insert((text.as_ptr(), text.len(), mark.as_ptr())),
+                [first, .., last] => {
+                    let slot = usize::from(*first) * 7 + usize::from(*last) + text.len() * 3;
+                    let (old_mark, old) = std::mem::replace(&mut short[slot % 61], (mark, text));
+                    !std::ptr::eq(old_mark, mark) || old != text
+                }
+                _ => true,
+            };
+            if is_new {
                 scanner.scan(&[mark, text, END]);
             }
         };
@@ -166,7 +175,7 @@ impl<'a> Read<'a> {
     }
 }
 
-fn scan_command(command: &Command, scan: &mut impl FnMut(&str, &str)) {
+fn scan_command<'a>(command: &Command<'a>, scan: &mut impl FnMut(&'static str, &'a str)) {
     scan(PROGRAM, command.name);
     for (index, name) in command
         .canonical

@@ -8,8 +8,8 @@ use crate::compile::model::Changes;
 use crate::engine::{Facts, Head, files_holding};
 use crate::source::Project;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
-use std::io::Read;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
 use std::rc::Rc;
 use std::{env, fs};
 
@@ -19,6 +19,8 @@ const MAX_VISITS: usize = 100_000;
 const MAX_READ: u64 = 8 << 20;
 /// The most times that one call starts git.
 const MAX_GIT_RUNS: usize = 64;
+/// Once in so many looks for a link, the folder is listed, up to as many entries.
+const MANY_LOOKS: usize = 997;
 /// A cache that reaches this size starts again, so that a long replay needs no more memory.
 const MAX_CACHED: usize = 4096;
 
@@ -51,6 +53,8 @@ pub struct Live {
     /// Counted apart for globs with `**`, so that one deep search cannot starve the others.
     visits: [Cell<usize>; 2],
     git_runs: Cell<usize>,
+    looks: Cell<usize>,
+    without_links: RefCell<BTreeSet<String>>,
     real: Cache<String, Option<String>>,
     checkouts: Cache<String, Option<Rc<Checkout>>>,
     found: Cache<String, Vec<String>>,
@@ -87,6 +91,24 @@ impl Live {
 
     fn checkout(&self, path: &str) -> Option<Rc<Checkout>> {
         self.checkouts(&self.real(path)).next()
+    }
+
+    /// Whether an entry of `dir` needs a look. Where a call names very many files, their folder is
+    /// soon listed instead.
+    fn may_hold_links(&self, dir: &str) -> bool {
+        if self.without_links.borrow().contains(dir) {
+            return false;
+        }
+        let is_plain = |(number, entry): (usize, io::Result<fs::DirEntry>)| {
+            number < MANY_LOOKS
+                && entry.and_then(|it| it.file_type()).is_ok_and(|it| !it.is_symlink())
+        };
+        self.looks.update(|looks| (looks + 1) % MANY_LOOKS);
+        if self.looks.get() == 0 && fs::read_dir(dir).is_ok_and(|all| all.enumerate().all(is_plain))
+        {
+            self.without_links.borrow_mut().insert(dir.into());
+        }
+        true
     }
 
     fn may_run_git(&self) -> Option<()> {
@@ -149,7 +171,9 @@ impl Facts for Live {
                 continue;
             }
             real = path::join(&real, part);
-            match exists.then(|| fs::symlink_metadata(&real)) {
+            match (exists && self.may_hold_links(path::split(&real).0))
+                .then(|| fs::symlink_metadata(&real))
+            {
                 Some(Ok(entry)) if entry.is_symlink() => {
                     // A link to a file that does not exist yet is still followed by a write.
                     let target = || {
@@ -160,8 +184,8 @@ impl Facts for Live {
                     };
                     real = resolve(&real).or_else(target).unwrap_or_else(|| real.clone());
                 }
-                Some(Ok(_)) => {}
-                _ => exists = false,
+                Some(Err(_)) => exists = false,
+                _ => {}
             }
         }
         real

@@ -41,12 +41,11 @@ fn line(record: &Record) -> String {
 
 /// The records about `topic`. Only their lines are parsed.
 fn about(text: &str, topic: &str) -> Vec<Record> {
-    let start = format!("{{\"topic\":{},", serde_json::Value::from(topic));
-    let lines =
-        text.split_terminator('\n').enumerate().filter(|(_, line)| line.starts_with(&start));
-    lines
-        .filter_map(|(order, line)| Some(Record { order, ..serde_json::from_str(line).ok()? }))
-        .collect()
+    let start = format!("\n{{\"topic\":{},", serde_json::Value::from(topic));
+    let record = |order: usize| {
+        Some(Record { order, ..serde_json::from_str(text[order + 1..].lines().next()?).ok()? })
+    };
+    memchr::memmem::find_iter(text.as_bytes(), &start).filter_map(record).collect()
 }
 
 /// A session's text. Where it is damaged, lines do not parse.

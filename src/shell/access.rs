@@ -15,7 +15,9 @@ impl<'a> Walker<'a, '_> {
         own: &[Arg<'a>],
         redirects: &'a [Access<'a>],
     ) -> &'a [Access<'a>] {
-        let Some(Description { reads, writes, deletes, .. }) = description else {
+        let names_files = |d: &&Description| d.reads.len() + d.writes.len() + d.deletes.len() > 0;
+        let Some(Description { reads, writes, deletes, .. }) = description.filter(names_files)
+        else {
             return redirects;
         };
         let mut accesses = BumpVec::new_in(self.bump);

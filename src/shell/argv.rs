@@ -36,6 +36,19 @@ impl Shape<'_> {
     }
 }
 
+/// The program that a command's first word names, if that is known.
+fn program_name(word: &str) -> Option<&str> {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Some(word);
+    }
+    let name = word.rsplit(['/', '\\']).next().filter(|name| !name.contains(UNKNOWN))?;
+    let is_suffix = |end: &str| ["exe", "cmd"].iter().any(|known| end.eq_ignore_ascii_case(known));
+    let name =
+        name.rsplit_once('.').filter(|(_, end)| is_suffix(end)).map_or(name, |(stem, _)| stem);
+    // A package runner takes `name@version`.
+    name.split('@').next().filter(|stem| !stem.is_empty()).or(Some(name))
+}
+
 impl<'a> Walker<'a, '_> {
     /// Fills in the name, flags and operands of `command` from its words.
     pub(super) fn sort_words(&mut self, command: &mut Command<'a>) -> Shape<'a> {
@@ -113,20 +126,7 @@ impl<'a> Walker<'a, '_> {
     /// Sets the command's name and finds its description.
     fn identify(&mut self, command: &mut Command<'a>) -> Option<Rc<Description>> {
         let first = command.words.first()?;
-        let mut name =
-            first.value.rsplit(['/', '\\']).next().filter(|name| !name.contains(UNKNOWN))?;
-        if let Some((stem, _)) = name
-            .rsplit_once('.')
-            .filter(|(_, end)| ["exe", "cmd"].iter().any(|e| end.eq_ignore_ascii_case(e)))
-        {
-            name = stem;
-        }
-        // A package runner takes `name@version`.
-        name = name
-            .split_once('@')
-            .map(|(name, _)| name)
-            .filter(|name| !name.is_empty())
-            .unwrap_or(name);
+        let name = program_name(first.value)?;
         command.name = name;
         let describe = |name: &str| self.programs.describe(name).filter(|_| !name.contains(' '));
         if let Some(found) = describe(name) {
@@ -184,7 +184,11 @@ impl<'a> Walker<'a, '_> {
         push(name, attached.or(guess));
         let mut seen = 0_u128;
         for (offset, letter) in word.value.bytes().enumerate().skip(1) {
-            let Some(index) = SHORT.bytes().position(|b| b == letter && b != b'-') else { break };
+            let index = memchr::memchr(letter, SHORT.as_bytes()).filter(|_| letter != b'-');
+            let Some(index) = index else { break };
+            if seen & (1 << letter) != 0 {
+                continue;
+            }
             let (short, rest) = (&SHORT[index - 1..=index], &word.value[offset + 1..]);
             let rest =
                 (!rest.is_empty()).then(|| word.with(rest.strip_prefix('=').unwrap_or(rest)));
@@ -192,7 +196,7 @@ impl<'a> Walker<'a, '_> {
                 push(short, rest.or(next));
                 return usize::from(rest.is_none());
             }
-            if seen & (1 << letter) == 0 && self.spend(size_of::<Flag>()) {
+            if self.spend(size_of::<Flag>()) {
                 push(short, rest.or(guess));
             }
             seen |= 1 << letter;

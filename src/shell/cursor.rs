@@ -99,8 +99,8 @@ impl<'a> Parser<'a> {
     /// Skips spaces, line continuations and a comment.
     pub(super) fn blanks(&mut self) {
         loop {
-            self.continuations();
             match self.peek() {
+                Some(b'\\') if self.rest().starts_with("\\\n") => self.at += 2,
                 Some(b' ' | b'\t') => self.at += 1,
                 Some(b'#') => self.at += self.rest().find('\n').unwrap_or(self.rest().len()),
                 _ => return,

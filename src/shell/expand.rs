@@ -71,7 +71,7 @@ impl<'a> Walker<'a, '_> {
                 |value, glob| Arg { raw: word.raw, value, from: (0, 0), glob, exact: true };
             match word.parts {
                 [Part::Quoted(text)] => args.push(simple(text, false)),
-                [Part::Plain(text)] if !text.contains(['{', '~']) => {
+                [Part::Plain(text)] if !text.bytes().any(|byte| matches!(byte, b'{' | b'~')) => {
                     args.push(simple(text, has_wildcard(text)))
                 }
                 _ => self.expand_fields(word, cx, &mut args),

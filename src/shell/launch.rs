@@ -21,7 +21,7 @@ impl<'a> Walker<'a, '_> {
         }
         let shape = self.sort_words(&mut command);
         command.cwd = self.scope.cwd();
-        for description in &shape.chain {
+        for description in shape.chain.iter().filter(|description| !description.chdir.is_empty()) {
             // `git commit -C` is not `git -C`: a subcommand may describe the option anew.
             let end = command.operands.get(description.name.matches(' ').count()).copied();
             let reused = |name: &str| {

@@ -344,8 +344,8 @@ impl<'a> Parser<'a> {
 
     fn simple(&mut self) -> Node<'a> {
         let (start, mut end) = (self.at, self.at);
-        let mut assignments = BumpVec::new_in(self.bump);
-        let mut words = BumpVec::new_in(self.bump);
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
         let mut redirects = BumpVec::new_in(self.bump);
         loop {
             if let Some(redirect) = self.redirect() {
@@ -374,8 +374,8 @@ impl<'a> Parser<'a> {
         }
         Node::Simple(self.bump.alloc(Simple {
             text: &self.source[start..end],
-            assignments: assignments.into_bump_slice(),
-            words: words.into_bump_slice(),
+            assignments: self.bump.alloc_slice_copy(&assignments),
+            words: self.bump.alloc_slice_copy(&words),
             redirects: redirects.into_bump_slice(),
         }))
     }

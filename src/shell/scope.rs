@@ -40,7 +40,9 @@ impl<'a> Scope<'a> {
 
     /// Takes back every change since `mark`.
     pub fn undo(&mut self, mark: usize) {
-        for (name, old) in self.log.drain(mark..).rev() {
+        while self.log.len() > mark
+            && let Some((name, old)) = self.log.pop()
+        {
             match old {
                 Some(old) => self.variables.insert(name, old),
                 None => self.variables.remove(name),

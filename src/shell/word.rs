@@ -56,7 +56,20 @@ impl Place {
 
 impl<'a> Parser<'a> {
     pub(super) fn word(&mut self) -> Option<Word<'a>> {
-        Some(self.text(Place::Word)).filter(|word| !word.raw.is_empty())
+        self.plain_word()
+            .or_else(|| Some(self.text(Place::Word)).filter(|word| !word.raw.is_empty()))
+    }
+
+    /// The short way to most words: those with nothing in them for the shell to read.
+    fn plain_word(&mut self) -> Option<Word<'a>> {
+        let is_plain =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+        let (raw, after) = self.rest().split_at(self.rest().bytes().take_while(is_plain).count());
+        if raw.is_empty() || !matches!(after.as_bytes(), [] | [b' ' | b'\n' | b';', ..]) {
+            return None;
+        }
+        self.at += raw.len();
+        Some(Word { raw, parts: self.bump.alloc([Part::Plain(raw)]) })
     }
 
     pub(super) fn regex_word(&mut self) -> Option<Word<'a>> {
@@ -65,6 +78,9 @@ impl<'a> Parser<'a> {
 
     /// A word before the program, where a subscript may hold blanks, and whether it assigns.
     pub(super) fn leading_word(&mut self) -> Option<(Word<'a>, bool)> {
+        if let Some(word) = self.plain_word() {
+            return Some((word, false));
+        }
         let (start, mut parts) = (self.at, Parts::new_in(self.bump));
         let named = name_length(self.rest()) > 0;
         while named && self.peek().is_some_and(|b| b.is_ascii_alphanumeric() || b == b'_') {

@@ -20,6 +20,17 @@ fn fires(matcher: &str) -> Sandbox {
 
 #[cfg(unix)]
 #[test]
+fn a_link_is_followed_behind_thousands_of_files() {
+    let sandbox = fires("{writes: /gen/**}");
+    sandbox.write("plain/linked/keep", "");
+    std::os::unix::fs::symlink("../../gen", sandbox.path("plain/linked/out")).unwrap();
+    let many: String = (0..5000).map(|n| format!("echo >plain/{n} >plain/linked/{n}\n")).collect();
+    assert_eq!(sandbox.bash(&many).decision(), "");
+    assert_eq!(sandbox.bash(&format!("{many}echo >plain/linked/out/a.js")).decision(), "deny");
+}
+
+#[cfg(unix)]
+#[test]
 fn paths_are_followed_through_links_and_worktrees() {
     let sandbox = fires("{writes: /gen/**}");
     sandbox.write("gen/a.js", "");
