@@ -2,13 +2,14 @@ rules:
   - id: no-commit-on-default-branch
     description: >-
       Denies commits on the default branch of the repository that the command acts on. A call that
-      first moves to another branch passes.
+      first moves to another branch passes, and so does a repository's first commit.
     phase: block
     matcher:
       command: [git commit, git cherry-pick, git revert, git am]
       not:
         - flags: [--help, -h, --dry-run, --abort, --quit, --no-commit]
         - preceded_by: {command: [git switch, git checkout], flags: [-c, -C, --create, -b, -B, --orphan]}
+        - {exists: .git/HEAD, not: {exists: [.git/refs/heads/*, .git/packed-refs, .git/reftable]}}
       any:
         - preceded_by: {command: [git switch, git checkout], args: [main, master], not: {contains: " -- "}}
         - git: {default_branch: true}
@@ -25,12 +26,14 @@ rules:
         - {command: git commit -m x && git switch -c topic, facts: {branch: main}}
         - {command: git checkout a.ts && git commit -am x, facts: {branch: main, files: a.ts}}
         - git switch main && git cherry-pick topic
+        - {command: git commit -m x, facts: {branch: main, files: [.git/HEAD, .git/refs/heads/main]}}
       miss:
         - git commit -m x
         - {command: git checkout -b topic && git commit -m x, facts: {branch: main}}
         - {command: git switch topic && git commit -m x, facts: {branch: main}}
         - {command: git -C ../wt commit -m x, facts: {branch: main, worktrees: {../wt: topic}}}
         - {command: git log --grep commit, facts: {branch: main}}
+        - {command: git commit -m first, facts: {branch: main, files: .git/HEAD}}
 
   - id: no-verify
     description: Denies skipping git's hooks, by flag, setting or environment variable.

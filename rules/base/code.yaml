@@ -23,6 +23,11 @@ programs:
         {exec: "", execSync: "", execFile: "", execFileSync: "", spawn: "", spawnSync: "",
          execa: "", execaSync: "", execaCommand: "", rm: rm -r --, rmSync: rm -r --,
          rmdirSync: rm -r --, unlinkSync: rm --}
+  bun:
+    chdir: --cwd
+    options: [-F, --filter, --registry, --cache-dir, --backend, --omit, --linker, --cpu, --os,
+              --network-concurrency, --concurrent-scripts, --tag, --access]
+    code: {<<: *javascript, options: [-e, --eval, --print]}
   ruby:
     versioned: true
     options: [-r, -I, -E, -F]

@@ -34,10 +34,6 @@ programs:
     options: [--registry, --cache-folder, --modules-folder, --global-folder, --network-timeout,
               --network-concurrency, --mutex, --mode, --tag, --access, --otp, --proxy]
 
-  bun:
-    chdir: --cwd
-    options: [-F, --filter, --registry, --cache-dir, --backend, --omit, --linker, --cpu, --os,
-              --network-concurrency, --concurrent-scripts, --tag, --access]
   bun add: {aliases: a}
   bun install: {aliases: i}
   bun remove: {aliases: rm}

@@ -260,6 +260,8 @@ fn a_token_is_stopped_and_never_repeated() {
 fn the_workflow_follows_the_branch_and_the_lockfile() {
     let sandbox = using("use: workflow");
     write_all(&sandbox, "pnpm-lock.yaml web/src/a.ts legacy/package-lock.json", "");
+    assert_eq!(sandbox.bash("git commit -m first").stdout, "");
+    sandbox.commit();
     assert_eq!(sandbox.bash("git commit -m x").decision(), "deny");
     sandbox.git("switch -q -c topic");
     assert_eq!(sandbox.bash("git commit -m x").stdout, "");
