@@ -39,6 +39,7 @@ SECTIONS { .text.hot : { *(
   .text*._RNvNt*3std3env8temp_dir
   .text*._RNvNt*3std7process4exit
   .text*._RNvNt*4core3fmt5write
+  .text*._RNvNtNt*10std_detect6detect5cache21detect_and_initialize
   .text*._RNvNtNt*3std3sys2fs16symlink_metadata
   .text*._RNvNtNt*3std3sys2fs8metadata
   .text*._RNvNtNt*3std3sys4exit18unique_thread_exit
@@ -47,6 +48,7 @@ SECTIONS { .text.hot : { *(
   .text*._RNvNtNt*4core5slice6memchr7memrchr
   .text*._RNvNtNtNt*3std3sys2fs4unix9try_statx
   .text*._RNvNtNtNt*3std3sys6random5linux19hashmap_random_keys
+  .text*._RNvNtNtNt*4core9core_arch3x865xsave7__xgetbv.1750
   .text*._RNvNtNtNtNtNt*3std3sys3pal4unix14stack_overflow3imp12drop_handler
   .text*._RNvNvMsa_Nt*4core3fmtNtB7_9Formatter12pad_integral12write_prefix
   .text*._RNvNvNt*5alloc3fmt6format12format_inner
@@ -65,8 +67,9 @@ SECTIONS { .text.hot : { *(
   .text*._RNvXsi_NtNt*3std2io5stdioNtB5_10StdoutLockNtB7_5Write9write_all
   .text*._RNvXsj_Nt*3std4pathNtB5_10ComponentsNtNtNtNt*4core4iter6traits12double_ended19DoubleEndedIterator9next_back
   .text*._RNvXsq_Nt*5alloc6stringNtB5_6StringNtNt*4core3fmt7Display3fmt
-  .text*._RNvXst_NtNt*4core3str7patternReNtB5_7Pattern15is_contained_in.388
+  .text*._RNvXst_NtNt*4core3str7patternReNtB5_7Pattern15is_contained_in.377
   .text*._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str17*
+  .text*._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3nth17*
   .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17*
   .text*._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17*
   .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17*
@@ -116,7 +119,6 @@ SECTIONS { .text.hot : { *(
   .text*._ZN4core3ptr92drop_in_place$LT$hookrules..base..list..List$LT$hookrules..shell..describe..Selector$GT$$GT$17*
   .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17*
   .text*._ZN4core3str21_$LT$impl$u20$str$GT$4find17*
-  .text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17*
   .text*._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17*
   .text*._ZN4core4hash11BuildHasher8hash_one17*
   .text*._ZN4core4iter6traits8iterator8Iterator8try_fold17*
@@ -137,6 +139,18 @@ SECTIONS { .text.hot : { *(
   .text*._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$3fmt17*
   .text*._ZN65_$LT$serde_json..value..Value$u20$as$u20$core..cmp..PartialEq$GT$2eq17*
   .text*._ZN68_$LT$$RF$bumpalo..Bump$LT$_$GT$$u20$as$u20$bumpalo..alloc..Alloc$GT$7realloc17*
+  .text*._ZN6memchr4arch3all6twoway6Finder3new17*
+  .text*._ZN6memchr4arch6x86_644avx210packedpair6Finder14with_pair_impl17*
+  .text*._ZN6memchr4arch6x86_644avx210packedpair6Finder19find_prefilter_impl17*
+  .text*._ZN6memchr4arch6x86_644avx210packedpair6Finder9find_impl17*
+  .text*._ZN6memchr4arch6x86_644avx26memchr3One13find_raw_avx217*
+  .text*._ZN6memchr4arch6x86_644avx26memchr3One8find_raw17*
+  .text*._ZN6memchr4arch6x86_646memchr10memchr_raw6detect17*
+  .text*._ZN6memchr4arch6x86_646memchr10memchr_raw9find_avx217*
+  .text*._ZN6memchr6memmem8searcher18searcher_kind_avx217*
+  .text*._ZN6memchr6memmem8searcher19prefilter_kind_avx217*
+  .text*._ZN6memchr6memmem8searcher36searcher_kind_two_way_with_prefilter17*
+  .text*._ZN6memchr6memmem8searcher8Searcher3new17*
   .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$9parse_str17*
   .text*._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17*
   .text*._ZN71_$LT$hookrules..engine..verdict..Step$u20$as$u20$core..clone..Clone$GT$5clone17*
@@ -209,6 +223,7 @@ SECTIONS { .text.hot : { *(
   .text*._ZN9hookrules5shell4walk6Walker7deliver17*
   .text*._ZN9hookrules5shell4walk6Walker8redirect17*
   .text*._ZN9hookrules5shell4walk6Walker8subshell17*
+  .text*._ZN9hookrules5shell4word50_$LT$impl$u20$hookrules..shell..cursor..Parser$GT$10plain_word17*
   .text*._ZN9hookrules5shell4word50_$LT$impl$u20$hookrules..shell..cursor..Parser$GT$5parts17*
   .text*._ZN9hookrules5shell4word50_$LT$impl$u20$hookrules..shell..cursor..Parser$GT$7literal17*
   .text*._ZN9hookrules5shell5parse50_$LT$impl$u20$hookrules..shell..cursor..Parser$GT$4list17*
