@@ -7,7 +7,9 @@ mod measure;
 mod project;
 
 use measure::{Job, interleave};
-use project::{Project, bash, binary, edit, heredoc, original, ran, rules, script, transcript};
+use project::{
+    Project, bash, binary, commands, edit, heredoc, original, ran, rules, script, transcript,
+};
 use serde_json::json;
 use std::path::Path;
 
@@ -173,14 +175,21 @@ fn hooks(_: &Path) {
 
 fn replay(_: &Path) {
     let project = Project::new("");
-    table(&["Calls replayed", "Calls a second", "Peak MB"]);
-    for calls in [20_000, 200_000] {
-        project.write("session.jsonl", &transcript(&project, calls));
-        let mut job = project.job(binary(), &["replay", "session.jsonl", "--format", "json"], "");
+    table(&["Replay of", "Calls a second", "Peak MB"]);
+    let recorded =
+        |calls| ("calls with their results", "a.jsonl", calls, transcript(&project, calls));
+    let listed = ("listed commands", "a.txt", 200_000, commands(200_000));
+    for (name, file, calls, text) in [recorded(20_000), recorded(200_000), listed] {
+        project.write(file, &text);
+        let mut job = project.job(binary(), &["replay", file, "--format", "json"], "");
         let report: serde_json::Value = serde_json::from_str(&job.run().1).expect("it prints JSON");
         assert_eq!(report["calls"], calls);
-        let [times] = interleave(3, [&mut || job.run().0]);
-        println!("| {calls} | {:.0} | {:.1} |", calls as f64 * 1e3 / times.median(), job.peak());
+        let [times] = interleave(5, [&mut || job.run().0]);
+        println!(
+            "| {calls} {name} | {:.0} | {:.1} |",
+            calls as f64 * 1e3 / times.median(),
+            job.peak()
+        );
     }
 }
 

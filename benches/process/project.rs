@@ -134,24 +134,35 @@ pub fn rules(count: usize) -> String {
     format!("rules:\n{}", (0..count).map(rule).collect::<String>())
 }
 
+/// The tool and input of a session's `n`th call.
+fn call(n: usize) -> (&'static str, Value) {
+    let file = format!("src/part{}.ts", n % 250);
+    let shell = |command: String| ("Bash", json!({"command": command}));
+    match n % 10 {
+        0 => shell(format!("git log --oneline -{n} && git status")),
+        1 => shell(format!("grep -rn 'name{n}' src | head -20")),
+        2 => shell(format!("npm test -- {file} 2>&1 | tail -{n}")),
+        3 => shell(format!("git add -A && git commit -m \"Fix case {n}\"")),
+        4 if n % 100 == 4 => shell(format!("git push -f origin topic{n}")),
+        4 | 5 => shell(format!("sed -n '1,{n}p' {file}")),
+        6 | 7 => ("Read", json!({"file_path": file})),
+        _ => (
+            "Edit",
+            json!({"file_path": file, "old_string": "{}", "new_string": format!("{{ a{n} }}")}),
+        ),
+    }
+}
+
+/// A list of `count` shell commands.
+pub fn commands(count: usize) -> String {
+    let line = |n| Some(call(n).1["command"].as_str()?.to_owned() + "\n");
+    (0..).filter_map(line).take(count).collect()
+}
+
 /// A transcript of `calls` tool calls with their results, in sessions of 500.
 pub fn transcript(project: &Project, calls: usize) -> String {
-    let call = |n: usize| {
-        let file = format!("src/part{}.ts", n % 250);
-        let shell = |command: String| ("Bash", json!({"command": command}));
-        let (tool, input) = match n % 10 {
-            0 => shell(format!("git log --oneline -{n} && git status")),
-            1 => shell(format!("grep -rn 'name{n}' src | head -20")),
-            2 => shell(format!("npm test -- {file} 2>&1 | tail -{n}")),
-            3 => shell(format!("git add -A && git commit -m \"Fix case {n}\"")),
-            4 if n % 100 == 4 => shell(format!("git push -f origin topic{n}")),
-            4 | 5 => shell(format!("sed -n '1,{n}p' {file}")),
-            6 | 7 => ("Read", json!({"file_path": file})),
-            _ => (
-                "Edit",
-                json!({"file_path": file, "old_string": "{}", "new_string": format!("{{ a{n} }}")}),
-            ),
-        };
+    let lines = |n: usize| {
+        let (tool, input) = call(n);
         let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_790_000_000 + n as u64);
         let line = |kind: &str, content: Value| {
             json!({
@@ -166,5 +177,5 @@ pub fn transcript(project: &Project, calls: usize) -> String {
             json!({"type": "tool_result", "tool_use_id": id, "content": "ok\n".repeat(40)});
         format!("{}\n{}\n", line("assistant", asked), line("user", answered))
     };
-    (0..calls).map(call).collect()
+    (0..calls).map(lines).collect()
 }

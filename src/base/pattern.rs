@@ -145,7 +145,8 @@ impl Pattern {
     }
 
     fn may_match(&self, text: &str) -> bool {
-        let is_folded = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let is_folded =
+            text.is_ascii() && !text.bytes().fold(false, |any, b| any | b.is_ascii_uppercase());
         let folded = if is_folded { Cow::from(text) } else { fold(text).into() };
         self.needs.iter().all(|any| any.iter().any(|literal| folded.contains(literal.as_str())))
     }

@@ -33,6 +33,14 @@ pub struct FileChange<Text> {
     pub added: Text,
 }
 
+/// Clients send a dozen fields, and comparing those is quicker than hashing one.
+fn get<'a>(fields: &'a Input, field: &str) -> Option<&'a Value> {
+    if fields.len() > 16 {
+        return fields.get(field);
+    }
+    fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
+}
+
 impl Event {
     pub fn new(payload: Map<String, Value>, now: u64) -> Event {
         Event { payload, now, ..Event::default() }
@@ -40,10 +48,7 @@ impl Event {
 
     /// A text field of the payload. One that is absent is empty.
     pub fn text(&self, field: &str) -> &str {
-        // Clients send a dozen fields, and comparing those is quicker than hashing one.
-        let near = self.payload.iter().take(16).find(|(name, _)| *name == field);
-        let value = near.map(|(_, value)| value).or_else(|| self.payload.get(field));
-        value.and_then(Value::as_str).unwrap_or("")
+        get(&self.payload, field).and_then(Value::as_str).unwrap_or("")
     }
 
     pub fn name(&self) -> &str {
@@ -56,7 +61,7 @@ impl Event {
 
     pub fn input(&self) -> &Input {
         static NONE: LazyLock<Input> = LazyLock::new(Map::new);
-        self.payload.get("tool_input").and_then(Value::as_object).unwrap_or_else(|| &NONE)
+        get(&self.payload, "tool_input").and_then(Value::as_object).unwrap_or_else(|| &NONE)
     }
 
     pub fn is_before_tool(&self) -> bool {
@@ -65,7 +70,7 @@ impl Event {
 
     /// Whether the agent is stopping again after a hook made it go on.
     pub fn is_repeated_stop(&self) -> bool {
-        self.payload.get("stop_hook_active") == Some(&Value::Bool(true))
+        get(&self.payload, "stop_hook_active") == Some(&Value::Bool(true))
     }
 
     pub(super) fn tool_names(&self) -> impl Iterator<Item = &str> {
@@ -77,13 +82,17 @@ impl Event {
 
     /// The shell command in `input`, if this is a shell call.
     pub fn command<'a>(&self, input: &'a Input) -> Option<&'a str> {
-        input.get("command")?.as_str().filter(|_| self.tool() == "Bash")
+        get(input, "command")?.as_str().filter(|_| self.tool() == "Bash")
+    }
+
+    pub(super) fn prompt(&self) -> Option<&str> {
+        get(&self.payload, "prompt")?.as_str()
     }
 
     /// The files that the tool touches when it is given `input`.
     pub fn files<'a>(&'a self, input: &'a Input) -> Vec<FileChange<&'a str>> {
         let text =
-            |from: &'a Input, field: &str| from.get(field).and_then(Value::as_str).unwrap_or("");
+            |from: &'a Input, field: &str| get(from, field).and_then(Value::as_str).unwrap_or("");
         let file = |touch, field: &str, removed, added| FileChange {
             touch,
             path: text(input, field),

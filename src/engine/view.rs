@@ -76,9 +76,8 @@ impl<'a> View<'a> {
             removed.push(file.removed);
             readings.iter_mut().for_each(|reading| reading.commands.push(change));
         }
-        let prompt = event.payload.get("prompt").and_then(|prompt| prompt.as_str());
         let mut read = Read {
-            text: command.or(prompt),
+            text: command.or_else(|| event.prompt()),
             is_shell: command.is_some(),
             readings,
             removed,

@@ -1,7 +1,8 @@
 //! One input, line by line: a transcript, JSON lines of commands or payloads, or plain commands.
 
 use super::Moment;
-use super::transcript::{Line, Transcript};
+use super::line::Line;
+use super::transcript::Transcript;
 use crate::base::{path, text};
 use crate::facts;
 use crate::host::{self, Host, MAX_PAYLOAD};

@@ -7,6 +7,7 @@
 mod cache;
 pub mod find;
 mod input;
+mod line;
 mod recorded;
 mod report;
 pub mod revision;

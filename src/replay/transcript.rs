@@ -1,16 +1,10 @@
 //! The lines of a Claude Code transcript, back to the events that its hooks were given.
-//!
-//! A line is scanned once, into slices of itself. Only what goes into an event is built.
 
 use super::MAX_WAITING;
-use crate::host;
+use super::line::{Block, Line, Message, value};
 use crate::source::events::PRE_TOOL_USE;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
-use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::ops::Deref;
 
 /// The events that a transcript holds.
 pub const EVENTS: [&str; 10] = [
@@ -27,84 +21,6 @@ pub const EVENTS: [&str; 10] = [
 ];
 /// How the client starts the lines that it writes in the user's name.
 const NO_PROMPT: [&str; 4] = ["<command-", "<local-command-", "<bash-", "[Request interrupted"];
-
-/// A JSON string. It is copied only if it has escapes.
-#[derive(Deserialize)]
-pub struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl Deref for Text<'_> {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub struct Line<'a> {
-    #[serde(rename = "type")]
-    pub kind: Option<Text<'a>>,
-    pub timestamp: Option<Text<'a>>,
-    pub git_branch: Option<Text<'a>>,
-    subtype: Option<Text<'a>>,
-    cwd: Option<Text<'a>>,
-    session_id: Option<Text<'a>>,
-    agent_id: Option<Text<'a>>,
-    attribution_agent: Option<Text<'a>>,
-    permission_mode: Option<Text<'a>>,
-    is_sidechain: Option<bool>,
-    is_meta: Option<bool>,
-    is_compact_summary: Option<bool>,
-    message: Option<Message<'a>>,
-    tool_use_result: Option<&'a RawValue>,
-    tool_denial_kind: Option<&'a RawValue>,
-    compact_metadata: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Message<'a> {
-    content: Option<&'a RawValue>,
-    model: Option<Text<'a>>,
-    stop_reason: Option<Text<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Block<'a> {
-    #[serde(rename = "type")]
-    kind: Option<Text<'a>>,
-    #[serde(alias = "tool_use_id")]
-    id: Option<Text<'a>>,
-    name: Option<Text<'a>>,
-    input: Option<&'a RawValue>,
-    /// A text block's text, or what a tool gave the model.
-    #[serde(alias = "text")]
-    content: Option<&'a RawValue>,
-    is_error: Option<bool>,
-}
-
-/// The value of valid JSON, also where JavaScript allows more than serde_json does.
-fn value(raw: &RawValue) -> Option<Value> {
-    let tamed = || host::parse(format!("{{\"\":{raw}}}").as_bytes()).ok()?.remove("");
-    serde_json::from_str(raw.get()).ok().or_else(tamed)
-}
-
-/// A message's blocks. Plain text is one block.
-fn blocks(content: &RawValue) -> Option<Vec<Block<'_>>> {
-    if content.get().starts_with('"') {
-        let kind = Some(Text("text".into()));
-        return Some(vec![Block { kind, content: Some(content), ..Block::default() }]);
-    }
-    serde_json::from_str(content.get()).ok()
-}
-
-fn text_of(blocks: &[Block]) -> String {
-    let texts = blocks.iter().filter(|block| block.kind.as_deref() == Some("text"));
-    let texts = texts.filter_map(|block| Some(value(block.content?)?.as_str()?.to_owned()));
-    texts.collect::<Vec<_>>().join("\n")
-}
 
 /// One file's state. Each field keeps its last value for the lines that lack it.
 #[derive(Default)]
@@ -161,7 +77,7 @@ impl Transcript {
             (&mut self.permission_mode, line.permission_mode.as_ref()),
             (&mut self.model, model),
         ] {
-            given.inspect(|given| given.0.as_ref().clone_into(kept));
+            given.inspect(|given| str::clone_into(given, kept));
         }
         if !std::mem::replace(&mut self.started, true) {
             // A session's first event tells where it began, so it is never left out.
@@ -197,8 +113,8 @@ impl Transcript {
     }
 
     fn assistant(&mut self, message: &Message) -> Option<()> {
-        let blocks = blocks(message.content?)?;
-        for call in blocks.iter().filter(|block| block.kind.as_deref() == Some("tool_use")) {
+        let content = message.content.as_ref()?;
+        for call in content.of_kind("tool_use") {
             let (id, tool) = (call.id.as_deref().unwrap_or(""), call.name.as_deref()?);
             let input = value(call.input?).filter(Value::is_object)?;
             if self.wants_results() {
@@ -211,7 +127,7 @@ impl Transcript {
         // Each block of a message has a line of its own, and the text comes last.
         if message.stop_reason.as_deref() == Some("end_turn")
             && self.wants(stop)
-            && let answer = text_of(&blocks)
+            && let answer = content.text()
             && !answer.is_empty()
         {
             let again = std::mem::replace(&mut self.stopped, true);
@@ -227,14 +143,13 @@ impl Transcript {
         if self.wanted.is_empty() {
             return Some(());
         }
-        let blocks = blocks(line.message.as_ref()?.content?)?;
-        let is_result = |block: &&Block| block.kind.as_deref() == Some("tool_result");
-        if blocks.iter().any(|block| is_result(&block)) {
-            blocks.iter().filter(is_result).for_each(|result| self.result(result, line));
+        let content = line.message.as_ref()?.content.as_ref()?;
+        if content.of_kind("tool_result").next().is_some() {
+            content.of_kind("tool_result").for_each(|result| self.result(result, line));
         } else if self.agent.is_empty()
             && ![line.is_meta, line.is_compact_summary].contains(&Some(true))
         {
-            let prompt = text_of(&blocks);
+            let prompt = content.text();
             self.stopped = false;
             if self.wants("UserPromptSubmit")
                 && !NO_PROMPT.iter().any(|start| prompt.starts_with(start))
@@ -248,7 +163,7 @@ impl Transcript {
     fn result(&mut self, result: &Block, line: &Line) {
         let at = self.waiting.iter().position(|(id, ..)| Some(&**id) == result.id.as_deref());
         let Some((id, tool, input)) = at.and_then(|at| self.waiting.remove(at)) else { return };
-        let text = || result.content.and_then(blocks).map(|all| text_of(&all)).unwrap_or_default();
+        let text = || result.content().unwrap_or_default().text();
         if result.is_error != Some(true) && self.wants("PostToolUse") {
             // A subagent's transcript has only what the model was shown.
             let response = line.tool_use_result.and_then(value).unwrap_or_else(|| match &*tool {
