@@ -67,5 +67,6 @@ fn link_statically(out: &Path) -> Option<()> {
     let args = [format!("-L{}", shims.display()), "-static-pie".into(), script];
     let args = [&args[..], &args[..2]].into_iter().find(works)?;
     args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
+    println!("cargo::rustc-link-arg-bins=-Wl,--wrap=_dl_get_origin");
     Some(())
 }

@@ -48,7 +48,7 @@ SECTIONS { .text.hot : { *(
   .text*._RNvNtNt*4core5slice6memchr7memrchr
   .text*._RNvNtNtNt*3std3sys2fs4unix9try_statx
   .text*._RNvNtNtNt*3std3sys6random5linux19hashmap_random_keys
-  .text*._RNvNtNtNt*4core9core_arch3x865xsave7__xgetbv.1750
+  .text*._RNvNtNtNt*4core9core_arch3x865xsave7__xgetbv.1752
   .text*._RNvNtNtNtNtNt*3std3sys3pal4unix14stack_overflow3imp12drop_handler
   .text*._RNvNvMsa_Nt*4core3fmtNtB7_9Formatter12pad_integral12write_prefix
   .text*._RNvNvNt*5alloc3fmt6format12format_inner
@@ -59,6 +59,7 @@ SECTIONS { .text.hot : { *(
   .text*._RNvXs2_NtNt*4core3str7patterncNtB5_7Pattern15is_contained_in
   .text*._RNvXs3_NtNtNt*3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read8read_bufBb_
   .text*._RNvXsC_NtNt*4core3fmt3numyNtB7_8LowerHex3fmt
+  .text*._RNvXsP_Nt*5alloc6stringNtB5_6StringINtNt*4core7convert4FromINtNtB7_6borrow3CoweEE4from
   .text*._RNvXsZ_Nt*5alloc6stringNtB5_6StringNtNt*4core3fmt5Write9write_str
   .text*._RNvXs_NtNt*3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all
   .text*._RNvXs_NtNt*4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
@@ -158,6 +159,7 @@ SECTIONS { .text.hot : { *(
   .text*._ZN73_$LT$hookrules..compile..image..Summary$u20$as$u20$core..clone..Clone$GT$5clone17*
   .text*._ZN79_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..clone..Clone$GT$5clone17*
   .text*._ZN7bumpalo11collections7raw_vec15RawVec$LT$T$GT$25reserve_internal_or_panic17*
+  .text*._ZN7memmap22os9MmapInner3map17*
   .text*._ZN80_$LT$hookrules..facts..live..Live$u20$as$u20$hookrules..engine..world..Facts$GT$4home17*
   .text*._ZN80_$LT$hookrules..facts..live..Live$u20$as$u20$hookrules..engine..world..Facts$GT$4real17*
   .text*._ZN80_$LT$hookrules..facts..live..Live$u20$as$u20$hookrules..engine..world..Facts$GT$4temp17*
@@ -249,12 +251,13 @@ SECTIONS { .text.hot : { *(
   .text*._ZN9hookrules6engine4mask4mask17*
   .text*._ZN9hookrules6engine4view4Read4scan28_$u7b$$u7b$closure$u7d$$u7d$17*
   .text*._ZN9hookrules6engine4view4View3new17*
-  .text*._ZN9hookrules6engine4view4View9rewritten17*
   .text*._ZN9hookrules6engine5block55_$LT$impl$u20$hookrules..engine..pipeline..Pipeline$GT$10block_rule17*
   .text*._ZN9hookrules6engine5block55_$LT$impl$u20$hookrules..engine..pipeline..Pipeline$GT$4stop17*
-  .text*._ZN9hookrules6engine5event5Event4text17*
+  .text*._ZN9hookrules6engine5event5Event14is_before_tool17*
   .text*._ZN9hookrules6engine5event5Event5files17*
   .text*._ZN9hookrules6engine5event5Event5files28_$u7b$$u7b$closure$u7d$$u7d$17*
+  .text*._ZN9hookrules6engine5event5Event5input17*
+  .text*._ZN9hookrules6engine5event5Event7command17*
   .text*._ZN9hookrules6engine5event5Event7subject17*
   .text*._ZN9hookrules6engine5gates55_$LT$impl$u20$hookrules..engine..pipeline..Pipeline$GT$8applying17*
   .text*._ZN9hookrules6engine5judge5Judge10next_match17*
@@ -270,6 +273,7 @@ SECTIONS { .text.hot : { *(
   .text*._ZN9hookrules6engine5words7matches17*
   .text*._ZN9hookrules6engine5words7matches28_$u7b$$u7b$closure$u7d$$u7d$17*
   .text*._ZN9hookrules6engine5world6Memory12recall_keyed17*
+  .text*._ZN9hookrules6engine6recall49_$LT$impl$u20$hookrules..engine..event..Event$GT$6record17*
   .text*._ZN9hookrules6engine6recall49_$LT$impl$u20$hookrules..engine..judge..Judge$GT$11to_remember17*
   .text*._ZN9hookrules6engine6recall49_$LT$impl$u20$hookrules..engine..judge..Judge$GT$3ask17*
   .text*._ZN9hookrules6engine6recall49_$LT$impl$u20$hookrules..engine..judge..Judge$GT$3key17*

@@ -18,3 +18,11 @@ extern "C" fn main() -> ! {
 fn main() -> std::process::ExitCode {
     hookrules::main()
 }
+
+/// A static glibc asks `/proc` where the program lies, to find libraries beside it. There are none,
+/// so `build.rs` sends that question here, and this is glibc's own word for "unknown".
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[unsafe(export_name = "__wrap__dl_get_origin")]
+extern "C" fn no_origin() -> isize {
+    -1
+}
