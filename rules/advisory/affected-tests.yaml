@@ -22,7 +22,7 @@ rules:
                 - files:
                     from: *work
                     only: ["index.{js,jsx,ts,tsx}", "!**/src/index.*", "!/index.*"]
-                    map: ["{{dir}}/*.test.*", "{{dir}}/*.spec.*"]
+                    map: ["{{dir}}/*.test.*", "{{dir}}/*.spec.*", "**/test*/**/{{folder}}.test.*"]
                 - files:
                     from: *work
                     only: "**/src/index.*"
@@ -52,6 +52,10 @@ rules:
                 from: *work
                 only: "*.py"
                 map: ["**/test_{{stem}}.py", "**/test_{{stem}}_*.py", "**/{{stem}}_test.py", "{{dir}}/tests.py"]
+            - files:
+                from: *work
+                only: __init__.py
+                map: ["**/test_{{folder}}.py", "**/{{folder}}_test.py"]
             - files: {from: *work, only: ["test_*.py", "*_test.py"]}
         - collect:
             - let: {how: "`cargo test --test NAME`"}
@@ -62,6 +66,11 @@ rules:
                   - "**/tests/**/{{stem}}.rs"
                   - "**/tests/**/{{stem}}_test*.rs"
                   - "**/tests/**/test_{{stem}}.rs"
+            - let: {how: "`cargo test --test NAME`"}
+              files:
+                from: *work
+                only: [mod.rs, "!tests"]
+                map: ["**/tests/**/{{folder}}.rs", "**/tests/**/{{folder}}_test*.rs"]
             - let: {how: "`cargo test MODULE`"}
               files:
                 from: *work
@@ -101,6 +110,11 @@ rules:
         - command: git commit -am x
           facts: {changed: [ui/Tab/index.tsx, auth.py], files: [ui/Tab/Tab.test.tsx, test_auth_login.py]}
           says: "files: ui/Tab/Tab.test.tsx, test_auth_login.py."
+        - command: git commit -am x
+          facts:
+            changed: [ui/Tab/index.ts, app/tax/__init__.py, src/lex/mod.rs]
+            files: [tests/Tab.test.ts, tests/test_tax.py, tests/lex.rs]
+          says: "files: tests/Tab.test.ts, tests/test_tax.py, tests/lex.rs."
         - {command: git commit -m test, facts: {untracked: tests/test_new.py}, says: tests/test_new.py}
       miss:
         - {command: git commit -am docs, facts: {changed: README.md, files: src/cart.test.ts}}

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 /// The placeholders that every rule has.
 const BUILT_IN: &[&str] = &[
-    "command", "program", "args", "tool", "agent", "event", "project", "path", "dir", "name",
-    "stem", "ext", "branch",
+    "command", "program", "args", "tool", "agent", "event", "project", "path", "dir", "folder",
+    "name", "stem", "ext", "branch",
 ];
 
 pub fn link(compiled: &mut Compiled) {

@@ -83,6 +83,7 @@ impl Judge<'_, '_, '_> {
                     .map(|access| places.shown(&path::normalize(access.path)))
                     .unwrap_or_default();
             }
+            "folder" => return path::split(&self.placeholder("dir")).1.into(),
             "dir" | "name" | "stem" | "ext" => {
                 let path = self.placeholder("path");
                 let (dir, file) = path::split(&path);

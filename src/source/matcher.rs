@@ -211,7 +211,8 @@ pub struct Files {
     pub nearest: bool,
     /// Keep only the files that match these gitignore-style globs.
     pub only: Words,
-    /// Replace each file by those that match: globs with `{{dir}}`, `{{stem}}`, `{{ext}}`, `{{name}}`.
+    /// Replace each file by those that match: globs with `{{dir}}`, `{{folder}}`, `{{name}}`,
+    /// `{{stem}}` and `{{ext}}`.
     pub map: List<String>,
     /// Keep only the files that have this regex. Each named group becomes a list of its values.
     pub containing: Option<String>,
