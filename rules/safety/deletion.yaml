@@ -29,7 +29,7 @@ rules:
       deletes:
         glob: [./.git, "!./.git/*", ./.git/objects, ./.git/refs, ./.git/logs, ./.git/HEAD,
                ./.git/config, ./.git/packed-refs, ./.git/reftable, ./.git/modules,
-               "!./.git/modules/*", "!*.lock", "!.DS_Store",
+               "!./.git/modules/*", ./.git/worktrees, "!./.git/worktrees/*", "!*.lock", "!.DS_Store",
                "!./.git/refs/original", "!./.git/refs/remotes", "!./.git/objects/*/tmp_*"]
     message: >-
       {{path}} holds the repository's history, with all that is not pushed. Repair it with git's

@@ -91,6 +91,31 @@ rules:
       match: [git switch -f main, git switch --discard-changes main]
       miss: [git switch main, git switch --force-create topic]
 
+  - id: git-discard-by-hand
+    description: Asks before uncommitted changes are undone by writing git's own copy over them.
+    phase: block
+    decision: ask
+    matcher:
+      any:
+        - command: [git show, git cat-file]
+          # Stages 1 to 3 are the sides of a conflict.
+          args: ["*:*", "!:[123]:*"]
+          writes: {tracked: true, unsaved: true}
+        - command: [git apply, patch]
+          flags: [-R, --reverse]
+          not: {flags: [--cached, --check, --dry-run]}
+          piped_from: {command: git diff, not: {args: ["*..*", "*~*", "*^*"]}}
+          git: {dirty: true}
+    message: This discards uncommitted changes for good. Set them aside with `git stash push -- PATH`.
+    examples:
+      match:
+        - {command: "git show HEAD:app.js > app.js", facts: {changed: [app.js]}}
+        - {command: git diff | git apply -R, facts: {changed: [app.js]}}
+      miss:
+        - {command: "git show HEAD:app.js > /tmp/app.js", facts: {changed: [app.js]}}
+        - {command: "git show main:app.js > app.js", facts: {files: [app.js]}}
+        - {command: git show HEAD | git apply -R, facts: {changed: [app.js]}}
+
   - id: git-clean-force
     description: Denies a forced clean. A dry run passes.
     phase: block
