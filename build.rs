@@ -68,5 +68,8 @@ fn link_statically(out: &Path) -> Option<()> {
     let args = [&args[..], &args[..2]].into_iter().find(works)?;
     args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
     println!("cargo::rustc-link-arg-bins=-Wl,--wrap=_dl_get_origin");
+    if var("CARGO_CFG_TARGET_ARCH") == "x86_64" {
+        println!("cargo::rustc-link-arg-bins=-Wl,--entry=start_prefaulted");
+    }
     Some(())
 }

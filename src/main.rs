@@ -26,3 +26,24 @@ fn main() -> std::process::ExitCode {
 extern "C" fn no_origin() -> isize {
     -1
 }
+
+// The entry point of a static build. Relocation writes to some sixty pages, and asking for them in
+// one call is cheaper than a fault for each. Rust code cannot run before relocation, hence the
+// assembly. Kernels before 5.14 refuse the advice, which changes nothing.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+std::arch::global_asm!(
+    ".globl start_prefaulted",
+    "start_prefaulted:",
+    "mov r8, rdx", // `_start` expects the kernel's `rdx` and stack.
+    "lea rdi, [rip + __init_array_start]",
+    "and rdi, -4096",
+    "lea rsi, [rip + _edata]",
+    "sub rsi, rdi",
+    "mov edx, {advice}",
+    "mov eax, {madvise}",
+    "syscall",
+    "mov rdx, r8",
+    "jmp _start",
+    advice = const libc::MADV_POPULATE_WRITE,
+    madvise = const libc::SYS_madvise,
+);
