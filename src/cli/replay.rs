@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::compile::{self, Compiled};
 use crate::engine::Outcome;
 use crate::replay::find::{self, Found};
-use crate::replay::{self, Replay, Stream, revision};
+use crate::replay::{self, Replay, revision};
 use crate::source::events::PRE_TOOL_USE;
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -75,19 +75,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let (files, since) = (inputs(&args, &rules)?, args.since.unwrap_or(0));
     let progress = progress_bar(files.iter().map(|file| file.bytes).sum());
-    let mut stream = Stream::new(files, replay::EVENTS.into_iter().filter(is_wanted).collect());
+    let wanted = replay::EVENTS.into_iter().filter(is_wanted).collect();
     let mut replay = Replay::new(&rules, earlier.as_ref(), since, args.samples.into());
-    let mut shown = 0;
-    while let Some(moment) = stream.next().map_err(wrong_use)? {
-        replay.judge(moment);
-        // Telling the bar takes a look at the clock, which is too much for every call.
-        if stream.totals.bytes - shown > 4096 {
-            shown = stream.totals.bytes;
-            progress.set_position(shown);
-        }
-    }
+    let totals = replay::read(files, wanted, |moments, bytes| {
+        moments.iter_mut().for_each(|moment| replay.judge(moment));
+        progress.set_position(bytes);
+    })
+    .map_err(wrong_use)?;
     drop(progress);
-    stream.totals.unread_files.iter().for_each(|message| ui::warn(message));
+    totals.unread_files.iter().for_each(|message| ui::warn(message));
     let mut report = replay.finish();
     report.rules.retain(|id, _| named.has(id));
     report.changes.retain(|_, change| change.rules.iter().any(|id| named.has(id)));
@@ -96,7 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let findings = stopped || !report.changes.is_empty();
     let finished = Finished {
         report,
-        totals: stream.totals,
+        totals,
         rules: rules.rules.iter().filter(|authored| named.has(&authored.rule.id)).collect(),
         against: args.against.zip(commit),
     };

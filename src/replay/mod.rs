@@ -1,6 +1,6 @@
 //! Runs recorded sessions through the hook's own engine.
 //!
-//! [`find`] names the inputs, [`Stream`] turns them into events in the order of their times, and
+//! [`find`] names the inputs, [`read`] turns them into events in the order of their times, and
 //! [`Replay`] judges each event and adds it to a [`Report`]. Only the report outlives an event,
 //! and its size depends on the rules alone.
 
@@ -17,7 +17,7 @@ mod transcript;
 
 pub use report::{Change, Report, Row};
 pub use sample::Sample;
-pub use stream::{Stream, Totals};
+pub use stream::{Totals, read};
 pub use transcript::EVENTS;
 
 use crate::compile::{Compiled, Image};
@@ -28,7 +28,7 @@ use recorded::Recorded;
 use sample::Judged;
 use serde_json::{Map, Value};
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The most calls that are remembered while they wait for their results.
 const MAX_WAITING: usize = 256;
@@ -37,10 +37,10 @@ const MAX_WAITING: usize = 256;
 pub struct Moment {
     event: Event,
     /// The git branch, if it was recorded.
-    branch: Option<Rc<str>>,
+    branch: Option<Arc<str>>,
     /// Whether it comes from a transcript, so that its time and folder are real.
     recorded: bool,
-    file: Rc<str>,
+    file: Arc<str>,
     line: u64,
 }
 
@@ -112,8 +112,8 @@ impl Replay {
         }
     }
 
-    pub fn judge(&mut self, mut moment: Moment) {
-        let moved = self.facts.enter(&mut moment);
+    pub fn judge(&mut self, moment: &mut Moment) {
+        let moved = self.facts.enter(moment);
         let verdict = self.now.judge(&moment.event, &self.facts);
         let earlier = self.before.as_mut().map(|side| side.judge(&moment.event, &self.facts));
         if moment.event.now < self.since {
@@ -121,7 +121,7 @@ impl Replay {
         }
         self.report.moved_sessions += u64::from(moved);
         self.report.add(&Judged {
-            moment: &moment,
+            moment,
             now: (&self.now.image, &verdict),
             before: self.before.as_ref().map(|side| &side.image).zip(earlier.as_ref()),
         });

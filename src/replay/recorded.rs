@@ -12,6 +12,7 @@ use serde_json::Value;
 use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Where Claude Code makes worktrees. It removes them when their work is done.
 const WORKTREES: &str = "/.claude/worktrees/";
@@ -23,7 +24,7 @@ pub struct Recorded {
     /// Of the current event: the folder that the project stands in for, its own, and its branch.
     elsewhere: Option<Rc<str>>,
     cwd: String,
-    branch: Option<Rc<str>>,
+    branch: Option<Arc<str>>,
     in_removed_worktree: bool,
     default_branch: OnceCell<Option<String>>,
     sessions: Cache<Option<Rc<str>>>,

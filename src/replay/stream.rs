@@ -9,12 +9,16 @@ use super::input::Input;
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::io;
+use std::sync::mpsc;
+use std::{io, thread};
 
 /// With so many inputs open, the next one waits for one of them to end.
 const MAX_OPEN: usize = 64;
 /// The most places of damage that are named.
 const MAX_NAMED: usize = 3;
+/// A batch ends at so many events or bytes of input, which bounds what is read ahead.
+const BATCH_EVENTS: usize = 256;
+const BATCH_BYTES: u64 = 256 << 10;
 
 /// What the inputs turned out to hold.
 #[derive(Default, Serialize)]
@@ -30,24 +34,61 @@ pub struct Totals {
     pub unread_files: Vec<String>,
 }
 
-pub struct Stream {
+/// Hands `take` the events of `files` in batches, each with the bytes read so far. Beside calls, a
+/// transcript gives the `wanted` events. Another thread reads the next batch meanwhile.
+pub fn read(
+    files: Vec<Found>,
+    wanted: Vec<&'static str>,
+    mut take: impl FnMut(&mut [Moment], u64),
+) -> Result<Totals> {
+    let (send, batches) = mpsc::sync_channel(1);
+    // Memory is freed much sooner by the thread that asked for it.
+    let (give_back, spent) = mpsc::channel();
+    let reader = thread::Builder::new().spawn(move || {
+        let mut stream = Stream::new(files, wanted);
+        loop {
+            spent.try_iter().for_each(drop);
+            let batch = stream.batch()?;
+            if batch.is_empty() || send.send((batch, stream.totals.bytes)).is_err() {
+                return Ok(stream.totals);
+            }
+        }
+    })?;
+    for (mut batch, bytes) in batches {
+        take(&mut batch, bytes);
+        give_back.send(batch).ok();
+    }
+    reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+struct Stream {
     wanted: Vec<&'static str>,
     /// The next to start is last.
     waiting: Vec<Found>,
     open: Vec<(Found, Input)>,
-    pub totals: Totals,
+    totals: Totals,
 }
 
 impl Stream {
-    /// Beside calls, a transcript gives the `wanted` events.
-    pub fn new(mut files: Vec<Found>, wanted: Vec<&'static str>) -> Stream {
+    fn new(mut files: Vec<Found>, wanted: Vec<&'static str>) -> Stream {
         files.reverse();
         files.sort_by_key(|file| Reverse(file.start));
         Stream { wanted, waiting: files, open: Vec::new(), totals: Totals::default() }
     }
 
+    fn batch(&mut self) -> Result<Vec<Moment>> {
+        let (mut batch, end) = (Vec::with_capacity(BATCH_EVENTS), self.totals.bytes + BATCH_BYTES);
+        while batch.len() < BATCH_EVENTS
+            && self.totals.bytes < end
+            && let Some(moment) = self.next()?
+        {
+            batch.push(moment);
+        }
+        Ok(batch)
+    }
+
     /// The next event. Only an input that the user named can make this fail.
-    pub fn next(&mut self) -> Result<Option<Moment>> {
+    fn next(&mut self) -> Result<Option<Moment>> {
         loop {
             let times = self.open.iter().map(|(_, input)| input.ready[0].event.now);
             let earliest = times.zip(0..).min();

@@ -310,6 +310,19 @@ fn damaged_lines_are_skipped_and_counted() {
 }
 
 #[test]
+fn a_long_input_is_judged_whole_and_in_order() {
+    let sandbox = Sandbox::with_rules(RULES);
+    // Small lines end a batch by their number, and large ones by their size.
+    let large = format!("echo {}\nnpm publish\n", "a".repeat(300_000));
+    let list = LIST.repeat(200) + &large.repeat(3) + "unheard-of\n";
+    let report = replay(&sandbox, &["-", "--rule", "no-publish,unused"], list);
+    assert_eq!(report["calls"], 1207);
+    assert_eq!(rows(&report), ["no-publish denied 203", "unused denied 1"]);
+    assert_eq!(report["rules"][0]["samples"][0]["line"], 2);
+    assert_eq!(report["rules"][1]["samples"][0]["line"], 1207);
+}
+
+#[test]
 fn against_shows_only_what_differs() {
     let sandbox = Sandbox::with_rules(RULES);
     sandbox.write(
