@@ -42,7 +42,7 @@ pub fn read(
     mut take: impl FnMut(&mut [Moment], u64),
 ) -> Result<Totals> {
     let (send, batches) = mpsc::sync_channel(1);
-    // Memory is freed much sooner by the thread that asked for it.
+    // Freeing a batch costs less on the thread that allocated it, so each goes back.
     let (give_back, spent) = mpsc::channel();
     let reader = thread::Builder::new().spawn(move || {
         let mut stream = Stream::new(files, wanted);
